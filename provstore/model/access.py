@@ -1,0 +1,74 @@
+"""Callers: tokens and their roles."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import ConfigDict, Field
+
+from provstore.errors import Forbidden
+from provstore.model.base import Name, Reply, Request
+from provstore.model.labels import ANY, NameSet
+
+
+class Role(StrEnum):
+    WRITER = "writer"
+    AUTHORITY = "authority"
+    VERIFIER = "verifier"
+    APPROVER = "approver"
+    PRIVACY = "privacy"
+    WORKER = "worker"
+    ANALYST = "analyst"
+    ADMIN = "admin"
+
+
+class TokenRequest(Request):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"name": "complaints-app", "roles": ["writer"]}]}
+    )
+
+    name: Name = Field(description="The principal; tokens with one name are one principal")
+    roles: Annotated[list[Role], Field(min_length=1, max_length=len(Role))]
+    tenant: Name = "default"
+    sinks: NameSet = Field(default_factory=list, description="Whose tasks a worker may take")
+
+
+class Caller(Reply):
+    """A token as the store knows it: everything but the secret."""
+
+    token_id: str
+    name: str
+    tenant: str
+    roles: list[Role]
+    sinks: list[str]
+    created_at: datetime
+    revoked_at: datetime | None = None
+
+    def has(self, *roles: Role) -> bool:
+        return Role.ADMIN in self.roles or any(role in self.roles for role in roles)
+
+    def require(self, *roles: Role) -> None:
+        """Pass if the caller has any one of `roles`."""
+        if not self.has(*roles):
+            wanted = " or ".join(f"`{role}`" for role in roles)
+            raise Forbidden(f"This needs the {wanted} role, which {self.name!r} lacks.")
+
+    def works_for(self, sink: str) -> bool:
+        return self.has(Role.ADMIN) or (self.has(Role.WORKER) and bool({sink, ANY} & {*self.sinks}))
+
+
+class NewToken(Caller):
+    token: str = Field(repr=False, description="Shown once; only its hash is kept")
+
+
+class Tokens(Reply):
+    tokens: list[Caller]
+
+
+class Health(Reply):
+    status: str
+    version: str
+    format_version: int
+    policy_version: str
+    trigger: bool
+    warnings: list[str]

@@ -1,0 +1,141 @@
+"""Decisions for a recipient, the copies that it keeps, and diagnostic windows."""
+
+from datetime import datetime
+from enum import StrEnum
+from typing import Annotated, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from provstore.model import limits
+from provstore.model.base import Id, Ids, Locator, Name, Reply, Request, SubjectIds, Time, new_id
+from provstore.model.labels import Integrity, Sensitivity
+
+
+class Verdict(StrEnum):
+    ALLOW = "ALLOW"
+    ALLOW_METADATA = "ALLOW_METADATA"
+    QUARANTINE = "QUARANTINE"
+    DENY = "DENY"
+
+
+REASONS = {
+    "unknown": "the store has no such object",
+    "not-active": "it is restricted, revoked or erased",
+    "expired": "it is past its expiry",
+    "stale": "its source has a newer version, and the sink takes current data only",
+    "sink-not-allowed": "its `allowed_sinks` names neither the sink nor one of its groups",
+    "purpose-not-allowed": "the purpose is not among both its own and the sink's",
+    "subject-out-of-scope": "it concerns a subject outside the request's scope",
+    "metadata-only": "the sink takes metadata only",
+    "window-closed": "the sink takes content only as a copy, while a diagnostic window is open",
+    "too-sensitive": "it is above the sink's maximum sensitivity",
+    "integrity-too-low": "it is below the sink's minimum integrity",
+    "locator-busy": "an earlier copy at that locator is being deleted; ask again shortly",
+    "allowed": "no rule stands against it",
+}
+
+
+class DecisionRequest(Request):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "object_ids": ["summary-1"],
+                    "sink": "archive",
+                    "purpose": "complaint-investigation",
+                    "subject_ids": ["customer-1042"],
+                    "locators": {"summary-1": "2027/summary-1.txt"},
+                }
+            ]
+        }
+    )
+
+    disclosure_id: Id = Field(default_factory=new_id)
+    object_ids: Annotated[Ids, Field(min_length=1)]
+    sink: Name
+    purpose: Name
+    subject_ids: SubjectIds = Field(default_factory=list, description="The subjects in scope")
+    locators: dict[Id, Locator] = Field(
+        default_factory=dict,
+        max_length=limits.BATCH_ROWS,
+        repr=False,
+        description="Where each object's copy is about to be written",
+    )
+    observe_only: bool = Field(
+        False, description="The caller releases the content whatever is decided, and says so"
+    )
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.purpose == "*":
+            raise ValueError('purpose: a request has one real purpose, not "*"')
+        if not self.locators.keys() <= set(self.object_ids):
+            raise ValueError("locators: each key must be one of `object_ids`")
+        return self
+
+
+class Decision(Reply):
+    object_id: str
+    decision: Verdict
+    reason: str
+    copy_id: str | None = None
+    sensitivity: Sensitivity | None = None
+    integrity: Integrity | None = None
+    canary_ids: list[str]
+    version: str | None = None
+
+    @property
+    def allowed(self) -> bool:
+        return self.decision is Verdict.ALLOW
+
+    @property
+    def explanation(self) -> str:
+        return REASONS.get(self.reason, self.reason)
+
+
+class ViewRules(Reply):
+    """How the caller must reduce allowed content for this sink."""
+
+    fields: list[str] | None
+    redact: bool
+    patterns: dict[str, str]
+    detector: str | None
+    fallback: str | None
+    token_key: str = Field(repr=False, description="Hex; one for each tenant and subject scope")
+    window_id: str | None = None
+    encryption_key: str | None = Field(None, repr=False, description="Hex; the open window's")
+
+
+class Decisions(Reply):
+    disclosure_id: str
+    sink: str
+    purpose: str
+    policy_version: str
+    decisions: list[Decision] = Field(description="One for each of `object_ids`, in their order")
+    view: ViewRules
+    lease_until: datetime = Field(description="Write and confirm the copies before this time")
+
+
+class CopyIds(Request):
+    copy_ids: Ids
+
+
+class CopiesNoted(Reply):
+    copy_ids: list[str]
+    recalled_ids: list[str] = Field(description="Those that a sweep has claimed and will delete")
+
+
+class WindowRequest(Request):
+    window_id: Id = Field(default_factory=new_id)
+    sink: Name
+    incident: Name
+    ends_at: Time = Field(description="At most a day from now")
+
+
+class Window(Reply):
+    window_id: str
+    sink: str
+    incident: str
+    approver: str
+    opened_at: datetime
+    ends_at: datetime

@@ -1,0 +1,12 @@
+"""Stated limits. Input beyond one is refused before any work is done."""
+
+BODY_BYTES = 32 * 2**20
+DOCUMENT_BYTES = 256 * 2**20
+BATCH_ROWS = 10_000
+PARENTS = 10_000
+SUBJECTS = 100_000
+ID_LENGTH = 1_024
+NAME_LENGTH = 200
+TEXT_LENGTH = 2_000
+LABEL_VALUES = 256
+RETENTION_DAYS = 36_500

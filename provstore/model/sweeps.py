@@ -1,0 +1,222 @@
+"""Recall: sweeps, holds and readmission."""
+
+from datetime import date, datetime
+from typing import Annotated, Literal, Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from provstore.model.base import Id, Ids, Name, Reply, Request, SubjectIds, Text, Time, new_id
+from provstore.model.envelopes import LabelRequest
+from provstore.model.labels import NameSet
+
+SweepKind = Literal["erase", "revoke", "supersede", "restrict", "reclassify"]
+SweepState = Literal["planned", "no_match", "fencing", "clearing", "complete", "lifted"]
+
+_SELECTORS = ("subject_ids", "object_ids", "agent", "run_id", "verification_id")
+_ACCEPTS = {
+    "erase": {"subject_ids", "object_ids", "purposes", "created_before", "created_after"},
+    "revoke": {"object_ids", "agent", "run_id", "verification_id", "replacement_id"},
+    "supersede": {"object_ids"},
+    "restrict": {"subject_ids", "object_ids"},
+    "reclassify": {"object_ids", "labels"},
+}
+_NARROWING = ("purposes", "created_before", "created_after")
+
+
+class SweepRequest(Request):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "kind": "erase",
+                    "subject_ids": ["customer-1042"],
+                    "reference": "DSR-2027-014",
+                    "regulation": "GDPR",
+                    "received_on": "2027-01-04",
+                    "dry_run": True,
+                }
+            ]
+        }
+    )
+
+    sweep_id: Id = Field(default_factory=new_id)
+    kind: SweepKind
+    dry_run: bool = False
+
+    subject_ids: SubjectIds = Field(default_factory=list, repr=False)
+    object_ids: Ids = Field(default_factory=list)
+    agent: Name | None = None
+    run_id: Name | None = None
+    verification_id: Id | None = None
+
+    purposes: Annotated[NameSet, Field(min_length=1)] | None = None
+    created_before: Time | None = None
+    created_after: Time | None = None
+    replacement_id: Id | None = None
+    labels: LabelRequest | None = None
+
+    reason: Text | None = None
+    reference: Name | None = None
+    regulation: Name | None = Field(None, description="GDPR and CCPA set the deadline")
+    received_on: date | None = None
+    deadline: date | None = None
+
+    @property
+    def narrowed(self) -> bool:
+        return any(getattr(self, name) for name in _NARROWING)
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        given = {name for name in set().union(*_ACCEPTS.values()) if getattr(self, name)}
+        for name in sorted(given - _ACCEPTS[self.kind]):
+            raise ValueError(f"{name}: a sweep of kind `{self.kind}` does not take this")
+        if len(given.intersection(_SELECTORS)) != 1:
+            choices = ", ".join(name for name in _SELECTORS if name in _ACCEPTS[self.kind])
+            raise ValueError(f"a sweep of kind `{self.kind}` needs exactly one of {choices}")
+        if self.narrowed and not self.subject_ids:
+            raise ValueError("purposes and dates narrow `subject_ids` only")
+        if self.kind == "reclassify" and (self.labels is None or self.labels == LabelRequest()):
+            raise ValueError("labels: say which labels to tighten")
+        if self.replacement_id in self.object_ids:
+            raise ValueError("replacement_id: an object cannot replace itself")
+        return self
+
+
+class SinkProgress(Reply):
+    """The copies that a sweep accounts for in one sink, by how each stands."""
+
+    sink: str
+    connector: str | None = Field(description="Its kind; without one a worker or person must act")
+    pending: int = 0
+    held: int = 0
+    failed: int = 0
+    verified_absent: int = 0
+    never_found: int = 0
+    attested: int = 0
+    rechecking: int = Field(0, description="Cleared copies that a recheck has yet to read again")
+    last_error: str | None = None
+
+    @property
+    def open(self) -> int:
+        return self.pending + self.held + self.failed
+
+    @property
+    def total(self) -> int:
+        return self.open + self.verified_absent + self.never_found + self.attested
+
+
+class Recipient(Reply):
+    """A sink that received content and keeps nothing that a sweep can reach."""
+
+    sink: str
+    operator: str | None
+    region: str | None
+    last_disclosed_at: datetime
+    notified: bool
+
+
+class Impact(Reply):
+    """What a sweep reaches, object by object."""
+
+    object_ids: list[str]
+    held_ids: list[str]
+    rebuild_ids: list[str] = Field(description="Reached, and made from something that survives")
+    other_subject_ids: list[str] = Field(description="Pseudonyms of the others whom it touches")
+    sinks_without_connector: list[str]
+
+
+class Sweep(Reply):
+    sweep_id: str
+    kind: SweepKind | Literal["expire"]
+    state: SweepState
+    requested_by: str
+    started_at: datetime
+    completed_at: datetime | None = None
+    reopened: int = Field(description="How often a cleared copy came back")
+    reason: str | None = None
+    reference: str | None = None
+    regulation: str | None = None
+    received_on: date | None = None
+    deadline: date | None = None
+    subject_ids: list[str] = Field(description="Pseudonyms, in the order of the request")
+    unmatched_subject_ids: list[str] = Field(description="Those of whom the store held nothing")
+    envelope_count: int
+    held_envelope_count: int
+    sinks: list[SinkProgress]
+    recipients: list[Recipient]
+    impact: Impact | None = Field(None, description="In a dry run, or when asked for")
+
+    @property
+    def settled(self) -> bool:
+        """Whether nothing is left to wait for."""
+        return self.state not in ("fencing", "clearing") and not any(
+            sink.rechecking for sink in self.sinks
+        )
+
+
+class SweepSummary(Reply):
+    sweep_id: str
+    kind: str
+    state: SweepState
+    started_at: datetime
+    reference: str | None
+    deadline: date | None
+
+
+class Sweeps(Reply):
+    sweeps: list[SweepSummary]
+    truncated: bool
+
+
+class Attestation(Request):
+    """A person's word that a sink no longer holds a sweep's copies, or has been told of it."""
+
+    sink: Name
+    statement: Text
+    copy_ids: Ids | None = Field(None, description="All of the sink's open copies if left out")
+
+
+class Notification(Request):
+    sink: Name
+
+
+class HoldRequest(Request):
+    hold_id: Id = Field(default_factory=new_id)
+    subject_ids: SubjectIds = Field(default_factory=list, repr=False)
+    object_ids: Ids = Field(default_factory=list)
+    ground: Text
+    owner: Name
+    review_on: date
+
+    @model_validator(mode="after")
+    def _holds_something(self) -> Self:
+        if not (self.subject_ids or self.object_ids):
+            raise ValueError("a hold needs `subject_ids` or `object_ids`")
+        return self
+
+
+class Hold(Reply):
+    hold_id: str
+    subject_ids: list[str]
+    object_ids: list[str]
+    ground: str
+    owner: str
+    review_on: date
+    placed_by: str
+    placed_at: datetime
+    released_by: str | None = None
+    released_at: datetime | None = None
+
+
+class Holds(Reply):
+    holds: list[Hold]
+
+
+class SubjectsRequest(Request):
+    """Subject ids travel in a body, never in a URL."""
+
+    subject_ids: Annotated[SubjectIds, Field(min_length=1, repr=False)]
+
+
+class Readmission(Reply):
+    subject_ids: list[str]
