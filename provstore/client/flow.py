@@ -7,7 +7,7 @@ One operation uses another through its class: `yield from Recording.derive(self,
 
 import functools
 from collections.abc import Callable, Coroutine, Generator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import IO, Any, Concatenate, Generic, ParamSpec, TypeAlias, TypeVar, overload
 from urllib.parse import quote, urlencode
 
@@ -26,6 +26,7 @@ class Call:
     path: str
     body: bytes | None = None
     content_type: str = "application/json"
+    headers: Mapping[str, str] = field(default_factory=dict)
     repeatable: bool = True
     into: IO[bytes] | None = None
 

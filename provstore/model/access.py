@@ -29,7 +29,7 @@ class TokenRequest(Request):
 
     name: Name = Field(description="The principal; tokens with one name are one principal")
     roles: Annotated[list[Role], Field(min_length=1, max_length=len(Role))]
-    tenant: Name = "default"
+    tenant: Name | None = Field(None, description="The caller's own if left out")
     sinks: NameSet = Field(default_factory=list, description="Whose tasks a worker may take")
 
 

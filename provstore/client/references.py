@@ -1,0 +1,28 @@
+"""Wherever the client takes an object, it takes its id or anything that carries one."""
+
+from collections.abc import Iterable
+from typing import Protocol, TypeAlias
+
+
+class Identified(Protocol):
+    @property
+    def object_id(self) -> str: ...
+
+
+Ref: TypeAlias = str | Identified
+Refs: TypeAlias = Ref | Iterable[Ref]
+
+
+def id_of(ref: Ref) -> str:
+    return ref if isinstance(ref, str) else ref.object_id
+
+
+def ids_of(refs: Refs) -> list[str]:
+    if isinstance(refs, str) or hasattr(refs, "object_id"):
+        return [id_of(refs)]
+    return [id_of(ref) for ref in refs]
+
+
+def listed(names: str | Iterable[str]) -> list[str]:
+    """One name or many as a list, so that a string is never taken letter by letter."""
+    return [names] if isinstance(names, str) else list(names)
