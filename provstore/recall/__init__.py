@@ -1,0 +1,1 @@
+"""Clearing copies from stores: the worker, its connectors, and checking receipts."""

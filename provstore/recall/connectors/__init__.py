@@ -1,0 +1,1 @@
+"""The built-in connectors. Each module has a class and `connect(options, base)`."""

@@ -1,0 +1,108 @@
+"""Files under one root, local or on any file system that fsspec knows."""
+
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import fsspec
+from pydantic import Field
+
+from provstore.model.base import Request, Text
+from provstore.recall.connector import ConnectorError, StoreFault
+
+_LOCAL = ("file", "local")
+_S3 = ("s3", "s3a")
+
+
+class Options(Request):
+    root: Text
+    storage_options: dict[str, Any] = Field(default_factory=dict)
+    unversioned: bool = False
+
+
+def connect(options: dict[str, Any], base: Path) -> "Files":
+    given = Options.model_validate(options)
+    protocol, path = fsspec.core.split_protocol(given.root)
+    if protocol is None or protocol in _LOCAL:
+        return Files(base / Path(path).expanduser())
+    try:
+        fsspec.get_filesystem_class(protocol)
+    except (ValueError, ImportError) as error:
+        raise ConnectorError(f"root: {error}.") from None
+    if protocol not in (*_S3, "memory") and not given.unversioned:
+        raise ConnectorError(
+            f"root: Old versions of a deleted file may stay readable on `{protocol}`. "
+            "Switch versioning and soft delete off there, then set `unversioned = true`."
+        )
+    return Files(given.root, **given.storage_options)
+
+
+class Files:
+    """A locator is the path of one file under `root`."""
+
+    def __init__(self, root: str | Path, **storage_options: Any) -> None:
+        self._url = str(root)
+        self._protocol = fsspec.core.split_protocol(self._url)[0] or "file"
+        self._storage_options = storage_options
+
+    def present(self, locators: Sequence[str]) -> list[str]:
+        system, root = self._open()
+        return [locator for locator in locators if _is_file(system, self._path(root, locator))]
+
+    def delete(self, locators: Sequence[str]) -> None:
+        system, root = self._open()
+        for path in [self._path(root, locator) for locator in locators]:
+            # `rm` would read the path as a pattern.
+            with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+                system.rm_file(path)
+
+    def _open(self) -> tuple[Any, str]:
+        system, root = fsspec.core.url_to_fs(self._url, **self._storage_options)
+        system.invalidate_cache()
+        if self._protocol in _S3:
+            _require_unversioned(system, root)
+        elif not system.isdir(root):
+            raise StoreFault(f"The root folder {root} is missing or cannot be read.")
+        return system, str(Path(root).resolve()) if self._protocol in _LOCAL else root
+
+    def _path(self, root: str, locator: str) -> str:
+        if self._protocol in _LOCAL:
+            return _local_path(Path(root), locator)
+        # Object stores take `a//b` and `./a` as keys of their own, and s3fs cuts at `?versionId=`.
+        if {"", ".", ".."} & set(locator.split("/")) or "?versionId=" in locator:
+            raise ConnectorError("The locator is not a plain path under the sink's root.")
+        return str(PurePosixPath(root, locator))
+
+
+def _local_path(root: Path, locator: str) -> str:
+    path = root / locator
+    if ".." in path.parts or root not in path.resolve().parents:
+        raise ConnectorError("The locator leads out of the sink's folder.")
+    if path.is_symlink():
+        raise ConnectorError("The locator names a link, whose target would stay readable.")
+    return str(path)
+
+
+def _is_file(system: Any, path: str) -> bool:
+    # `exists` and `isfile` answer False to every error.
+    try:
+        kind = system.info(path)["type"]
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    if kind != "file":
+        raise ConnectorError("The locator names a folder or device; it must name one file.")
+    return True
+
+
+def _require_unversioned(system: Any, root: str) -> None:
+    bucket = root.partition("/")[0]
+    try:
+        versioning = system.call_s3("get_bucket_versioning", Bucket=bucket)
+    except FileNotFoundError:
+        raise StoreFault(f"The bucket {bucket} does not exist.") from None
+    except PermissionError:
+        raise StoreFault(f"Reading the versioning of bucket {bucket} was denied.") from None
+    # Suspended versioning keeps the versions made before it.
+    if "Status" in versioning:
+        raise StoreFault(f"The bucket {bucket} is versioned, so deleted files stay readable.")

@@ -1,0 +1,54 @@
+"""Keys in Redis."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import redis
+
+from provstore.model.base import Request, Text
+from provstore.recall.connector import ConnectorError, StoreFault
+
+
+class Options(Request):
+    url: Text
+    prefix: str = ""
+    timeout_seconds: float = 10
+
+
+def connect(options: dict[str, Any], base: Path) -> "Redis":
+    given = Options.model_validate(options)
+    wait = given.timeout_seconds
+    try:
+        client = redis.Redis.from_url(given.url, socket_timeout=wait, socket_connect_timeout=wait)
+    except ValueError:
+        raise ConnectorError("url: It must look like redis://HOST:PORT/DATABASE.") from None
+    return Redis(client, prefix=given.prefix)
+
+
+class Redis:
+    """A locator is one whole key. With a `prefix`, keys outside it are refused."""
+
+    def __init__(self, client: redis.Redis, *, prefix: str = "") -> None:
+        self._client = client
+        self._prefix = prefix
+
+    def present(self, locators: Sequence[str]) -> list[str]:
+        counts = self._each("EXISTS", locators)
+        return [locator for locator, count in zip(locators, counts, strict=True) if count]
+
+    def delete(self, locators: Sequence[str]) -> None:
+        self._each("UNLINK", locators)
+
+    def _each(self, command: str, keys: Sequence[str]) -> list[Any]:
+        if not all(key.startswith(self._prefix) for key in keys):
+            raise ConnectorError(f"The locator must be a whole key that starts {self._prefix!r}.")
+        pipeline: Any = self._client.pipeline(transaction=False)
+        for key in keys:
+            pipeline.execute_command(command, key)
+        try:
+            return list(pipeline.execute())
+        except redis.AuthenticationError:
+            raise StoreFault("Redis refused the user name or password.") from None
+        except (redis.ConnectionError, redis.TimeoutError) as error:
+            raise StoreFault(f"Redis cannot be reached ({type(error).__name__}).") from None
