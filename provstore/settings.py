@@ -1,15 +1,35 @@
 """Settings, read from `PROVSTORE_*` variables; flags override them."""
 
+import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import Field, SecretStr
+from pydantic import AfterValidator, Field, HttpUrl, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from provstore.errors import SetupError
+
+PREFIX = "PROVSTORE_"
+# These say how this machine runs a local Neo4j; the others say which store is meant.
+MACHINE_SETTINGS = {
+    "cache_dir",
+    "maven_url",
+    "java_options",
+    "neo4j_version",
+    "neo4j_heap",
+    "neo4j_page_cache",
+}
+
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+File = Annotated[Path, AfterValidator(Path.expanduser)]
+Size = Annotated[str, Field(pattern=r"^[0-9]+[mMgG]$")]
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="PROVSTORE_", env_ignore_empty=True, hide_input_in_errors=True
+        env_prefix=PREFIX, env_ignore_empty=True, hide_input_in_errors=True
     )
 
     url: str | None = Field(None, description="The server that clients and commands call")
@@ -17,11 +37,16 @@ class Settings(BaseSettings):
 
     host: str = Field("127.0.0.1", description="The address that the API listens on")
     port: int = Field(8700, ge=0, le=65535, description="Its port; 0 takes a free one")
-    data_dir: Path = Field(
+    tls_certificate: File | None = Field(None, description="A PEM certificate chain, for HTTPS")
+    tls_key: File | None = Field(None, description="Its key, unless the same file holds it")
+    log_level: Literal["debug", "info", "warning", "error"] = Field(
+        "info", description="The least that the server logs"
+    )
+    data_dir: Folder = Field(
         default_factory=lambda: platformdirs.user_data_path("provstore"),
         description="Holds the key, the first token and the local database",
     )
-    policy: Path | None = Field(None, description="The policy file")
+    policy: File | None = Field(None, description="The policy file")
     secret_key: SecretStr | None = Field(
         None, min_length=32, description="The secret key, in place of `secret.key` in `data_dir`"
     )
@@ -30,6 +55,18 @@ class Settings(BaseSettings):
     neo4j_user: str = Field("neo4j", description="Its user")
     neo4j_password: SecretStr | None = Field(None, description="Its password")
     neo4j_database: str = Field("neo4j", description="Its database")
+
+    neo4j_version: Literal["5.26", "2026.08"] = Field(
+        "5.26", description="The local Neo4j's release; 2026.08 has no commit trigger"
+    )
+    neo4j_heap: Size = Field("2g", description="Its largest Java heap")
+    neo4j_page_cache: Size = Field("1g", description="Its memory for the graph's files")
+    java_options: str = Field("", description="More options for its Java")
+    cache_dir: Folder = Field(
+        default_factory=lambda: platformdirs.user_cache_path("provstore"),
+        description="Holds its jars",
+    )
+    maven_url: HttpUrl | None = Field(None, description="A Maven mirror to download them from")
 
     write_lease_seconds: float = Field(
         60, gt=0, description="How long a writer has to write and confirm a copy"
@@ -49,3 +86,47 @@ class Settings(BaseSettings):
     max_open_requests: int = Field(
         512, gt=0, description="Requests in progress beyond which the server answers 429"
     )
+
+    @model_validator(mode="after")
+    def _key_has_certificate(self) -> Self:
+        if self.tls_key and not self.tls_certificate:
+            raise ValueError("PROVSTORE_TLS_KEY needs PROVSTORE_TLS_CERTIFICATE")
+        return self
+
+    def with_neo4j(self, uri: str, user: str, password: str) -> Self:
+        """These settings, pointed at a local Neo4j."""
+        login = {"neo4j_uri": uri, "neo4j_user": user, "neo4j_password": SecretStr(password)}
+        return self.model_copy(update=login | {"neo4j_database": "neo4j"})
+
+    def to_environment(self) -> dict[str, str]:
+        """This process's environment, changed so that a child reads exactly these settings."""
+        values = {variable(name): _as_text(value) for name, value in self}
+        return {k: v for k, v in os.environ.items() if k.upper() not in values} | values
+
+
+def load_settings(overrides: Mapping[str, Any] | None = None, **flags: Any) -> Settings:
+    """Read the environment under `overrides` and under those `flags` that were given."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    try:
+        return Settings(**{**(overrides or {}), **given})
+    except ValidationError as error:
+        mistakes = "; ".join(map(_by_variable, error.errors()))
+        raise SetupError(
+            f"A setting is wrong: {mistakes}.", remedy="docs/operation.md lists the settings."
+        ) from None
+
+
+def variable(name: str) -> str:
+    return PREFIX + name.upper()
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, SecretStr):
+        return value.get_secret_value()
+    return "" if value is None else str(value)
+
+
+def _by_variable(mistake: Any) -> str:
+    unknown = mistake["type"] == "extra_forbidden"
+    cause = "there is no such setting" if unknown else mistake["msg"].removeprefix("Value error, ")
+    return ": ".join([*map(variable, mistake["loc"][:1]), cause])

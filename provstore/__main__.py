@@ -1,0 +1,3 @@
+from provstore.cli import main
+
+main()

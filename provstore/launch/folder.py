@@ -1,0 +1,48 @@
+"""The data folder: private to its owner, and with one local Neo4j at a time."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from provstore.errors import SetupError
+
+
+def make_private(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if folder.stat().st_uid == os.getuid():  # a mounted volume may belong to someone else
+            folder.chmod(0o700)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise SetupError(
+            f"{folder} cannot be the data folder: {error.strerror}.",
+            remedy="Name a folder that you can write to with --data-dir.",
+        ) from None
+
+
+def write_private(path: Path, text: str) -> None:
+    """Replace `path` in one step with a file that only its owner can read."""
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    Path(file.name).replace(path)
+
+
+@contextmanager
+def claimed(data_dir: Path) -> Iterator[None]:
+    """Hold the folder. The system releases the claim when the process ends, even by SIGKILL."""
+    make_private(data_dir)
+    try:
+        claim = FileLock(data_dir / "server.lock", mode=0o600, thread_local=False).acquire(0)
+    except Timeout:
+        raise SetupError(
+            f"Another provstore is using the data folder {data_dir}.",
+            remedy="Stop it first, or name another folder with --data-dir.",
+        ) from None
+    with claim:
+        yield
