@@ -1,2 +1,9 @@
-class Projection:
+"""Everything that gives content to a recipient."""
+
+from provstore.client.operations.caching import Caching
+from provstore.client.operations.judging import Judging
+from provstore.client.operations.viewing import Viewing
+
+
+class Projection(Caching, Judging, Viewing):
     pass

@@ -1,0 +1,98 @@
+"""Judges: the first that may see the evidence gets it, and its verdict derives from its view."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypedDict, Unpack
+
+from provstore.client.flow import Flow, Invoke, operation
+from provstore.client.operations.recording import Recording
+from provstore.client.operations.viewing import Projector
+from provstore.client.references import listed
+from provstore.client.views.content import values_in
+from provstore.client.views.required import RequiredEvidence
+from provstore.client.views.view import Item, Source, View
+from provstore.errors import NotReleased
+from provstore.model.envelopes import Envelope
+
+
+class Evidence(TypedDict, total=False):
+    known: Any
+    required: str | Iterable[str]
+    """Passages that the judge must be able to read."""
+    required_fields: str | Iterable[str]
+    """Fields that the judge must get whole."""
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    view: View
+    verdict: Any = field(repr=False)
+    envelope: Envelope = field(repr=False)
+
+    @property
+    def sink(self) -> str:
+        return self.view.sink
+
+
+class Judging:
+    @operation
+    def project_for_judge(
+        self,
+        source: Source,
+        content: Any,
+        sink: str,
+        purpose: str,
+        subject_ids: str | Iterable[str] = (),
+        **evidence: Unpack[Evidence],
+    ) -> Flow[View]:
+        """The view for `sink` or, if that lacks required evidence, for its fallbacks in turn.
+
+        `view.sink` says who is to get it, and `view.envelope` is the parent of their verdict.
+        """
+        subjects, known = listed(subject_ids), values_in(evidence.pop("known", ()))
+        required = RequiredEvidence(content, **evidence)  # type: ignore[misc]
+        refusals = []
+        candidate: str | None = sink
+        while candidate:
+            projector = Projector(self, candidate, purpose, subjects, known)
+            [view] = yield from projector.views([Item(source, content)])
+            if view and required.is_in(view.content):
+                return (yield from projector.with_envelopes([view]))[0]
+            why = "its view would lack required evidence" if view else view.explanation
+            refusals.append(f"{candidate!r}: {why}")
+            candidate = view.disclosure.view.fallback
+        raise NotReleased(
+            f"No judge may see this evidence. {'; '.join(refusals)}.",
+            remedy="Give the last of them a `fallback` that may, or require less.",
+            reason="evidence-removed" if view else view.reason,
+        )
+
+    @operation
+    def judge(
+        self,
+        source: Source,
+        content: Any,
+        sink: str,
+        purpose: str,
+        subject_ids: str | Iterable[str] = (),
+        *,
+        judges: Mapping[str, Callable[[Any], Any]],
+        **evidence: Unpack[Evidence],
+    ) -> Flow[Judgement]:
+        """Call the judge that `project_for_judge` picks, and record its verdict."""
+        view = yield from Judging.project_for_judge(
+            self, source, content, sink, purpose, subject_ids, **evidence
+        )
+        if view.sink not in judges:
+            raise NotReleased(
+                f"This evidence must go to {view.sink!r}, for which `judges` has no function.",
+                remedy="Add one, or queue the view from `project_for_judge` for a person.",
+                reason="no-judge",
+            )
+        verdict = yield Invoke(partial(judges[view.sink], view.content))
+        # An opinion on verified evidence is still an opinion.
+        envelope = yield from Recording.derive(
+            self, view.object_ids, "verdict", integrity="ASSERTED", source_principal=view.sink
+        )
+        return Judgement(view, verdict, envelope)

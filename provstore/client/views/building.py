@@ -1,0 +1,143 @@
+"""From decisions and content to views. No I/O.
+
+A record keeps the fields that are allowed and that the sink lists. What is left out must not
+come back through a neighbour: a denied field's values are removed from the rest for every sink,
+and a redacting sink loses every withheld value, the caller's known values, canaries and patterns.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from provstore.client.references import id_of
+from provstore.client.views.content import plain, values_in
+from provstore.client.views.detector import open_detector
+from provstore.client.views.redaction import Redactor
+from provstore.client.views.view import Item, View
+from provstore.errors import InvalidRequest
+from provstore.model.decisions import Decision, Decisions, Verdict
+
+_BEST_FIRST = (Verdict.ALLOW, Verdict.ALLOW_METADATA, Verdict.QUARANTINE, Verdict.DENY)
+
+
+def ids_by_field(item: Item) -> dict[str | None, str]:
+    """The envelopes that an item's content needs decided."""
+    if not isinstance(item.source, Mapping):
+        return {None: id_of(item.source)}
+    names = item.source if item.content is None else fields_of(item.content)
+    if ids := {name: id_of(item.source[name]) for name in names if name in item.source}:
+        return {**ids}
+    raise InvalidRequest(
+        "No field of this record has an envelope.",
+        remedy="Use the same field names for the envelopes and for the content.",
+        field="content",
+    )
+
+
+def fields_of(content: Any) -> Mapping[str, Any]:
+    record = content if isinstance(content, Mapping) else plain(content)
+    if not isinstance(record, Mapping):
+        raise InvalidRequest(
+            f"Fields can only be taken from a record, and this is a {type(content).__name__}.",
+            remedy="Pass a mapping, a dataclass or a pydantic model.",
+            field="content",
+        )
+    return record
+
+
+def build_views(
+    items: Sequence[Item], disclosure: Decisions, known: Iterable[str], observe_only: bool = False
+) -> list[View]:
+    builder = _Builder(disclosure)
+    if observe_only:
+        return [builder.observed(item) for item in items]
+    return builder.redacted([builder.selected(item) for item in items], known)
+
+
+class _Builder:
+    def __init__(self, disclosure: Decisions) -> None:
+        self._disclosure = disclosure
+        self._rules = disclosure.view
+        self._decisions = {decision.object_id: decision for decision in disclosure.decisions}
+        self._withheld_values: list[str] = []
+
+    def observed(self, item: Item) -> View:
+        return replace(self.selected(item), parts=self._parts(item)).holding(item.content)
+
+    def selected(self, item: Item) -> View:
+        parts = self._parts(item)
+        if None not in parts:
+            return self._record(item, parts)
+        whole = parts[None]
+        view = View(whole.decision, whole.reason, self._disclosure, parts, copy_id=whole.copy_id)
+        if not whole.allowed:
+            return view
+        if self._rules.fields is None:
+            return view.holding(item.content)
+        withheld: dict[str, str] = {}
+        return view.holding(self._listed(plain(item.content), withheld), withheld=withheld)
+
+    def redacted(self, views: list[View], known: Iterable[str]) -> list[View]:
+        key = bytes.fromhex(self._rules.token_key)
+        if self._rules.redact:
+            canaries = (id_ for part in self._decisions.values() for id_ in part.canary_ids)
+            values = [*known, *canaries, *self._withheld_values]
+            detector = open_detector(self._rules.detector)
+            redactor = Redactor(key, values, self._rules.patterns, detector)
+            return [self._redact(view, redactor) if view else view for view in views]
+        if not self._withheld_values:
+            return views
+        redactor = Redactor(key, self._withheld_values)
+        return [self._redact(view, redactor) if view and view.withheld else view for view in views]
+
+    def _parts(self, item: Item) -> dict[str | None, Decision]:
+        return {name: self._decisions[id_] for name, id_ in ids_by_field(item).items()}
+
+    def _record(self, item: Item, parts: dict[str | None, Decision]) -> View:
+        listed = {name: part for name, part in parts.items() if self._lists(name)}
+        best = min((listed or parts).values(), key=lambda part: _BEST_FIRST.index(part.decision))
+        shown = {name: part for name, part in listed.items() if part.decision is best.decision}
+        view = View(best.decision, best.reason, self._disclosure, shown or parts)
+        if not listed:
+            return view.denied("field-not-listed")
+        record = fields_of(item.content or {})
+        withheld = {
+            name: self._withhold(name, value, parts.get(name))
+            for name, value in record.items()
+            if not (best.allowed and name in shown)
+        }
+        view = replace(view, withheld=withheld)
+        kept = {name: value for name, value in record.items() if name not in withheld}
+        return view.holding(kept) if best.allowed else view
+
+    def _listed(self, data: Any, withheld: dict[str, str]) -> Any:
+        if isinstance(data, list):
+            return [self._listed(row, withheld) for row in data]
+        if not isinstance(data, dict):
+            return data
+        for name in data:
+            if not self._lists(name):
+                withheld[name] = self._withhold(name, data[name], None)
+        return {name: value for name, value in data.items() if self._lists(name)}
+
+    def _lists(self, name: str | None) -> bool:
+        fields = self._rules.fields
+        return fields is None or fields == ["*"] or name in fields
+
+    def _withhold(self, name: str, value: Any, part: Decision | None) -> str:
+        """Note a value that is left out, and give the reason."""
+        refused = part is not None and not part.allowed
+        if self._rules.redact or (part and part.decision is Verdict.DENY):
+            self._withheld_values += values_in(value)
+        if part and refused:
+            return part.reason
+        return "no-envelope" if self._lists(name) else "field-not-listed"
+
+    def _redact(self, view: View, redactor: Redactor) -> View:
+        removed: Counter[str] = Counter()
+        names = self._rules.fields or ()
+        content = redactor.redact(plain(view.content), removed, names)
+        if redactor.leaves_known_value(content, names):
+            return view.denied("known-value-left")
+        return view.holding(content, removed=dict(removed))

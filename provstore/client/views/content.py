@@ -1,0 +1,58 @@
+"""Content as plain data: text, numbers, and lists and mappings of them."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from provstore.errors import InvalidRequest
+
+_DATA_IN_KEY = re.compile(r"[\d@ ]")
+
+
+def plain(content: Any) -> Any:
+    """`content` as JSON would hold it. What cannot be read cannot be checked, so it is refused."""
+    if isinstance(content, str):
+        return content
+    try:
+        return to_jsonable_python(content, fallback=_as_dict)
+    except ValueError:
+        raise InvalidRequest(
+            f"This {type(content).__name__} is, or holds, something that cannot be read as text: "
+            "binary data, an object of an unknown kind, or nesting beyond 250 levels.",
+            remedy="Nothing was released; pass text, or data that JSON can hold.",
+            field="content",
+        ) from None
+
+
+def _as_dict(unknown: Any) -> dict[Any, Any]:
+    if isinstance(unknown, Mapping):
+        return dict(unknown)
+    raise ValueError
+
+
+def texts_in(data: Any, *, keys: bool) -> Iterator[str]:
+    """Each string and number of plain data, in order. Without `keys`, only keys that hold data."""
+    if isinstance(data, dict):
+        for key, value in data.items():
+            if keys or _DATA_IN_KEY.search(key):
+                yield key
+            yield from texts_in(value, keys=keys)
+    elif isinstance(data, list):
+        for value in data:
+            yield from texts_in(value, keys=keys)
+    elif data is not None and not isinstance(data, bool):
+        yield str(data)
+
+
+def values_in(withheld: Any, depth: int = 8) -> list[str]:
+    """The values that must not recur. A part that is not text, such as an image, has none."""
+    with suppress(InvalidRequest):
+        return list(texts_in(plain(withheld), keys=False))
+    parts = getattr(withheld, "__dict__", withheld)
+    parts = parts.values() if isinstance(parts, Mapping) else parts
+    if depth and isinstance(parts, Collection) and not isinstance(parts, bytes | bytearray):
+        return [value for part in parts for value in values_in(part, depth - 1)]
+    return []
