@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import chromadb
+import urllib3
 from chromadb.api import ClientAPI
 from chromadb.config import Settings
 from chromadb.errors import NotFoundError
 
 from provstore.model.base import Name
-from provstore.recall.connector import StoreFault
 from provstore.recall.connectors.scopes import Scopes
 from provstore.recall.connectors.vectors import VectorOptions, existing
 
@@ -32,13 +32,19 @@ def connect(options: dict[str, Any], base: Path) -> "Chroma":
         if given.path is not None:
             folder = existing(base / given.path, "chroma.sqlite3")
             return chromadb.PersistentClient(folder, **common)
-        headers = {"x-chroma-token": given.api_key} if given.api_key else None
-        try:
-            return chromadb.HttpClient(given.url or "", headers=headers, **common)
-        except ValueError:
-            raise StoreFault("Chroma cannot be reached, or lacks that database.") from None
+        return _http_client(given.url or "", given, common)
 
     return Chroma(open_client, given.collection)
+
+
+def _http_client(url: str, given: Options, common: dict[str, Any]) -> ClientAPI:
+    """Chroma's client has no time-out and calls the server as it is built, so ours goes first."""
+    heartbeat = f"{url.rstrip('/')}/api/v2/heartbeat"
+    urllib3.request("GET", heartbeat, timeout=given.timeout_seconds, retries=False)
+    headers = {"x-chroma-token": given.api_key} if given.api_key else None
+    client = chromadb.HttpClient(url, headers=headers, **common)
+    cast(Any, client)._server._session.timeout = given.timeout_seconds
+    return client
 
 
 class Chroma:

@@ -14,12 +14,8 @@ from provstore.recall.connectors.scopes import Scopes
 from provstore.recall.connectors.vectors import VectorOptions, existing
 
 
-class Options(VectorOptions):
-    timeout_seconds: int = 10
-
-
 def connect(options: dict[str, Any], base: Path) -> "Qdrant":
-    given = Options.model_validate(options)
+    given = VectorOptions.model_validate(options)
 
     def open_client() -> QdrantClient:
         if given.path is None:

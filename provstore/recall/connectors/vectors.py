@@ -14,6 +14,7 @@ class VectorOptions(Request):
     path: Path | None = None
     api_key: Text | None = None
     collection: Name | list[Name]
+    timeout_seconds: int = 10
 
     @model_validator(mode="after")
     def _names_one_place(self) -> Self:

@@ -9,6 +9,7 @@ from typing import Any
 
 import urllib3
 from pydantic import BaseModel, HttpUrl, ValidationError
+from standardwebhooks.webhooks import EmptyWebhookSecretError
 from standardwebhooks.webhooks import Webhook as Signer
 
 from provstore.model.base import Request, Text
@@ -30,7 +31,7 @@ def connect(options: dict[str, Any], base: Path) -> "Webhook":
     given = Options.model_validate(options)
     try:
         return Webhook(str(given.url), given.secret, timeout_seconds=given.timeout_seconds)
-    except ValueError:
+    except (ValueError, EmptyWebhookSecretError):
         raise ConnectorError("secret: It must be `whsec_` and then a key in base64.") from None
 
 
