@@ -1,0 +1,2 @@
+// On the `system` database: makes $statement guard every commit to $database.
+CALL apoc.trigger.install($database, 'provstore', $statement, {phase: 'before'})

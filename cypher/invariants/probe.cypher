@@ -1,0 +1,2 @@
+// A breach that a working trigger refuses.
+CREATE (:Envelope:TriggerProbe)

@@ -1,0 +1,85 @@
+// Runs before every commit, whoever makes it, and aborts one that breaks an invariant.
+//
+// APOC supplies the parameters. A new edge is judged by its two ends and a changed node by its old
+// and new values, so the cost follows the transaction's size and never a hub's.
+
+// Deletions come first, because reading a deleted node throws.
+CALL apoc.util.validate(
+  any(label IN ['Envelope', 'Activity', 'Verification', 'Declassification', 'Disclosure']
+    WHERE coalesce($removedLabels[label], []) <> []),
+  'provstore: envelopes, activities and events are never deleted', [])
+CALL () {
+  UNWIND $deletedRelationships AS link
+  WITH link WHERE CASE
+    WHEN type(link) IN ['ABOUT', 'MENTIONS'] THEN startNode(link).status <> 'ERASED'
+    ELSE type(link) IN ['WAS_DERIVED_FROM', 'WAS_GENERATED_BY', 'USED', 'WAS_ATTRIBUTED_TO',
+      'WAS_ASSOCIATED_WITH', 'CHECKED', 'AGAINST', 'DECIDED', 'TO', 'COPY_OF'] END
+  CALL apoc.util.validate(true, 'provstore: a %s edge is never removed', [type(link)])
+}
+
+CALL () {
+  UNWIND $assignedLabels.Envelope AS envelope
+  WITH {{invariants/unlabelled}} AS faults WHERE faults <> []
+  CALL apoc.util.validate(true, 'provstore: an envelope lacks a valid %s', [faults])
+}
+
+CALL () {
+  UNWIND $createdRelationships AS link
+  WITH link WHERE type(link) IN ['WAS_DERIVED_FROM', 'ABOUT', 'MENTIONS', 'CHECKED', 'AGAINST']
+  WITH link, startNode(link) AS child, endNode(link) AS parent
+  WITH link, child, parent, child AS envelope, parent AS subject
+  WITH link, CASE
+    WHEN type(link) IN ['CHECKED', 'AGAINST']
+      THEN CASE WHEN child IN $createdNodes THEN [] ELSE ['an earlier event'] END
+    WHEN type(link) <> 'WAS_DERIVED_FROM' THEN {{invariants/subject_link}}
+    WHEN child:Envelope AND parent:Envelope THEN {{invariants/edge}}
+    ELSE ['an end that is no envelope']
+  END AS faults WHERE faults <> []
+  CALL apoc.util.validate(true, 'provstore: a new %s edge loosens or changes %s', [type(link), faults])
+}
+
+CALL () {
+  UNWIND [$assignedRelationshipProperties, $removedRelationshipProperties] AS changes
+  UNWIND keys(changes) AS key
+  UNWIND changes[key] AS change
+  WITH change.relationship AS link WHERE NOT link IN $createdRelationships
+  WITH link WHERE type(link) IN ['WAS_DERIVED_FROM', 'DECIDED']
+  CALL apoc.util.validate(true, 'provstore: a %s edge is never edited', [type(link)])
+}
+
+CALL () {
+  UNWIND [$assignedNodeProperties, $removedNodeProperties] AS changes
+  UNWIND keys(changes) AS key
+  UNWIND [change IN changes[key] WHERE NOT change.node IN $createdNodes] AS change
+  WITH key, change, change.node AS child WHERE NOT child IN $deletedNodes
+  CALL apoc.util.validate(
+    child:Verification|Declassification|Disclosure, 'provstore: an event is never edited', [])
+  WITH * WHERE child:Envelope
+  // The envelope's own past stands in for a parent.
+  WITH key, change, child, child AS envelope, {
+    sensitivity: CASE key WHEN 'sensitivity' THEN change.old END,
+    integrity: CASE key WHEN 'integrity' THEN change.old END,
+    purposes: CASE key WHEN 'purposes' THEN change.old END,
+    allowed_sinks: CASE key WHEN 'allowed_sinks' THEN change.old END,
+    expires_at: CASE key WHEN 'expires_at' THEN change.old END,
+    subject_ids: CASE key WHEN 'subject_ids' THEN change.old END,
+    many_subjects: CASE key WHEN 'many_subjects' THEN change.old END,
+    canary_ids: CASE key WHEN 'canary_ids' THEN change.old END,
+    stale: CASE key WHEN 'stale' THEN change.old END
+  } AS parent
+  WITH key, CASE
+    WHEN key = 'status' THEN coalesce(
+      {{rules/status_rank}}[child.status] >= {{rules/status_rank}}[change.old]
+        OR [change.old, child.status] = ['RESTRICTED_USE', 'ACTIVE'], false)
+    WHEN key IN ['tenant', 'object_id', 'created_at', 'recorded_by', 'source_principal']
+      THEN coalesce(change.old = change.new, false)
+    WHEN key = 'kind' THEN coalesce([change.old, change.new] = ['source', 'derived'], false)
+    WHEN key = 'parent_ids' THEN all(id IN coalesce(change.old, []) WHERE id IN coalesce(change.new, []))
+    WHEN NOT key IN keys(parent) THEN true
+    WHEN {{invariants/unlabelled}} <> [] THEN false
+    WHEN child.status = 'ERASED' AND key IN ['subject_ids', 'many_subjects', 'canary_ids'] THEN true
+    ELSE {{rules/loosened}} = []
+  END AS legal WHERE NOT legal
+  CALL apoc.util.validate(true, 'provstore: a stored %s is never loosened or rewritten', [key])
+}
+RETURN true

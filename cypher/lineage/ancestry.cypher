@@ -1,0 +1,18 @@
+// $object_id and every ancestor, with the events that checked or made them; no row if unknown.
+MATCH (root:Envelope {tenant: $tenant, object_id: $object_id})
+CALL (root) {
+  MATCH (root)-[:WAS_DERIVED_FROM*0..]->(ancestor)
+  WITH DISTINCT ancestor
+  RETURN collect(ancestor) AS ancestry
+}
+RETURN [envelope IN ancestry | {{views/envelope}}] AS envelopes,
+  COLLECT {
+    UNWIND ancestry AS claim
+    MATCH (claim)<-[:CHECKED]-(event:Verification)
+    RETURN {{views/verification}} ORDER BY event.recorded_at, event.verification_id
+  } AS verifications,
+  COLLECT {
+    UNWIND [ancestor IN ancestry WHERE ancestor.kind = 'declassified'] AS output
+    MATCH (output)-[:WAS_GENERATED_BY]->(event:Declassification)
+    RETURN {{views/declassification}}
+  } AS declassifications

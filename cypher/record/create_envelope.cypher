@@ -1,0 +1,17 @@
+// Clauses: creates `envelope` from `row`, `labels`, `kind`, `parents` and `agent`.
+CREATE (envelope:Envelope {
+  tenant: $tenant, object_id: row.object_id, status: 'ACTIVE',
+  sensitivity: labels.sensitivity, integrity: labels.integrity, expires_at: labels.expires_at,
+  purposes: labels.purposes, allowed_sinks: labels.allowed_sinks,
+  subject_ids: labels.subject_ids, many_subjects: labels.many_subjects,
+  canary_ids: labels.canary_ids, stale: labels.stale,
+  born_stale: CASE WHEN labels.stale THEN true END,
+  depth: reduce(depth = 0, parent IN parents |
+    CASE WHEN parent.depth >= depth THEN parent.depth + 1 ELSE depth END),
+  kind: kind, parent_ids: coalesce(row.parent_ids, []), mentioned_ids: row.mentioned_ids,
+  transform: row.transform, source_key: row.source_key, version: row.version,
+  source_principal: coalesce(row.source_principal, $caller), recorded_by: $caller,
+  created_at: datetime(), request_digest: row.digest
+})-[:WAS_ATTRIBUTED_TO]->(agent)
+FOREACH (parent IN parents |
+  CREATE (envelope)-[:WAS_DERIVED_FROM {anonymised: row.anonymised}]->(parent))

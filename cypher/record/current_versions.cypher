@@ -1,0 +1,13 @@
+// Locks the $sources (rows with a `key_hash`) of $tenant, and gives each one's current envelope,
+// whether it is the row's version, and the labels in which it is looser than the row asks.
+UNWIND $sources AS row
+MERGE (source:Source {tenant: $tenant, key_hash: row.key_hash})
+SET source._lock = true REMOVE source._lock
+WITH row, source
+MATCH (source)-[:CURRENT]->(child:Envelope)
+WITH row, source, child, row {
+  .sensitivity, .purposes, .allowed_sinks, .subject_ids, integrity: coalesce(row.integrity, 'UNTRUSTED')
+} AS parent
+RETURN row.key_hash AS key_hash, child.object_id AS object_id,
+  source.version_hash = row.version_hash AS same_version,
+  CASE WHEN child.status = 'ERASED' THEN [] ELSE {{rules/loosened}} END AS looser

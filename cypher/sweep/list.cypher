@@ -1,0 +1,9 @@
+// Up to $limit sweeps of $tenant, newest first; only those under way if $unfinished.
+MATCH (sweep:Sweep {tenant: $tenant})
+WHERE sweep.started_at IS NOT NULL
+  AND (NOT $unfinished OR sweep.state IN ['fencing', 'lifting', 'clearing'])
+WITH sweep ORDER BY sweep.started_at DESC LIMIT $limit
+RETURN sweep {
+  .sweep_id, .kind, .state, .reference,
+  started_at: toString(sweep.started_at), deadline: toString(sweep.deadline)
+} AS sweep

@@ -1,0 +1,21 @@
+// Lets $subject_ids be admitted again. Gives each one's standing, and changes only the `erased`.
+UNWIND $subject_ids AS id
+OPTIONAL MATCH (subject:Subject {tenant: $tenant, subject_id: id})
+SET subject._lock = true REMOVE subject._lock
+WITH id, subject, CASE
+  WHEN subject IS NULL THEN 'unknown'
+  WHEN subject.status <> 'ERASED' THEN 'admissible'
+  WHEN EXISTS {
+    MATCH (subject)-[:SELECTED_BY]->(sweep:Sweep {kind: 'erase'}) WHERE sweep.state IN ['fencing', 'clearing']
+  } THEN 'erasing'
+  ELSE 'erased' END AS standing
+CALL (subject, standing) {
+  WITH * WHERE standing = 'erased'
+  SET subject.readmitted_at = datetime(), subject.readmitted_by = $caller, subject.status = CASE
+    WHEN EXISTS { (subject)-[:SELECTED_BY]->(:Sweep {standing: true, kind: 'restrict'}) }
+    THEN 'RESTRICTED_USE' ELSE 'ACTIVE' END
+  // Their documents may be synchronised again, even at the version that was erased.
+  WITH * MATCH (subject)<-[:ABOUT|MENTIONS]-(:Envelope {status: 'ERASED'})<-[current:CURRENT]-(:Source)
+  DELETE current
+}
+RETURN id AS subject_id, standing

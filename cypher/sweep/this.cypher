@@ -1,0 +1,2 @@
+// Clause: binds `sweep`.
+MATCH (sweep:Sweep {tenant: $tenant, sweep_id: $sweep_id})
