@@ -54,7 +54,7 @@ def new_id() -> str:
 
 class Request(BaseModel):
     # Input stays out of error text because it may be a subject id or a locator.
-    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
 
 
 class Reply(BaseModel):

@@ -10,7 +10,7 @@ from provstore.model.envelopes import LabelRequest
 from provstore.model.labels import NameSet
 
 SweepKind = Literal["erase", "revoke", "supersede", "restrict", "reclassify"]
-SweepState = Literal["planned", "no_match", "fencing", "clearing", "complete", "lifted"]
+SweepState = Literal["planned", "no_match", "fencing", "clearing", "complete", "lifting", "lifted"]
 
 _SELECTORS = ("subject_ids", "object_ids", "agent", "run_id", "verification_id")
 _ACCEPTS = {
@@ -149,7 +149,7 @@ class Sweep(Reply):
     @property
     def settled(self) -> bool:
         """Whether nothing is left to wait for."""
-        return self.state not in ("fencing", "clearing") and not any(
+        return self.state not in ("fencing", "clearing", "lifting") and not any(
             sink.rechecking for sink in self.sinks
         )
 

@@ -1,0 +1,1 @@
+"""The server: routes, over services, over the graph. It keeps no state of its own."""

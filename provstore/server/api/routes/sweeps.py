@@ -1,0 +1,96 @@
+"""Sweeps, holds, readmission and erasure tasks."""
+
+from typing import Annotated
+
+from fastapi import Query, Request, Response
+
+from provstore.model import limits
+from provstore.model.sweeps import (
+    Attestation,
+    Hold,
+    HoldRequest,
+    Holds,
+    Notification,
+    Readmission,
+    SubjectsRequest,
+    Sweep,
+    SweepRequest,
+    Sweeps,
+)
+from provstore.model.tasks import ReportsTaken, TaskClaim, TaskLease, TaskReports
+from provstore.server.api.routing import PathId, as_json, asking, v1_router
+from provstore.server.service import holds, sweeps, tasks
+
+router = v1_router("recall")
+
+
+@router.post("/sweeps")
+async def start_sweep(http: Request, body: SweepRequest) -> Sweep:
+    """Fence everything in reach, then delete its copies in the background."""
+    return await sweeps.start(*asking(http), body)
+
+
+@router.get("/sweeps", response_model=Sweeps)
+async def list_sweeps(
+    http: Request,
+    unfinished: bool = False,
+    limit: Annotated[int, Query(ge=1, le=limits.BATCH_ROWS)] = 100,
+) -> Response:
+    return as_json(await sweeps.list_newest(*asking(http), unfinished, limit))
+
+
+@router.get("/sweeps/{sweep_id}")
+async def read_sweep(http: Request, sweep_id: PathId, impact: bool = False) -> Sweep:
+    return await sweeps.read(*asking(http), sweep_id, impact=impact)
+
+
+@router.post("/sweeps/{sweep_id}/lift")
+async def lift_restriction(http: Request, sweep_id: PathId) -> Sweep:
+    return await sweeps.lift(*asking(http), sweep_id)
+
+
+@router.post("/sweeps/{sweep_id}/recheck")
+async def recheck_sweep(http: Request, sweep_id: PathId) -> Sweep:
+    """Read every store again; a copy that is back reopens the sweep."""
+    return await sweeps.recheck(*asking(http), sweep_id)
+
+
+@router.post("/sweeps/{sweep_id}/attestations")
+async def attest(http: Request, sweep_id: PathId, body: Attestation) -> Sweep:
+    return await sweeps.attest(*asking(http), sweep_id, body)
+
+
+@router.post("/sweeps/{sweep_id}/notifications")
+async def mark_notified(http: Request, sweep_id: PathId, body: Notification) -> Sweep:
+    return await sweeps.mark_notified(*asking(http), sweep_id, body.sink)
+
+
+@router.post("/holds", response_model=Hold)
+async def place_hold(http: Request, body: HoldRequest) -> Response:
+    return as_json(await holds.place(*asking(http), body))
+
+
+@router.get("/holds", response_model=Holds)
+async def list_holds(http: Request) -> Response:
+    return as_json({"holds": await holds.list_all(*asking(http))})
+
+
+@router.post("/holds/{hold_id}/release", response_model=Hold)
+async def release_hold(http: Request, hold_id: PathId) -> Response:
+    return as_json(await holds.release(*asking(http), hold_id))
+
+
+@router.post("/readmissions")
+async def readmit(http: Request, body: SubjectsRequest) -> Readmission:
+    return Readmission(subject_ids=await sweeps.readmit(*asking(http), body.subject_ids))
+
+
+@router.post("/tasks/claim")
+async def claim_tasks(http: Request, body: TaskClaim) -> TaskLease:
+    """Take copies to delete. Those not reported before the lease ends are handed out again."""
+    return await tasks.claim_as(*asking(http), body)
+
+
+@router.post("/tasks/report")
+async def report_tasks(http: Request, body: TaskReports) -> ReportsTaken:
+    return ReportsTaken(accepted=await tasks.report_as(*asking(http), body))

@@ -1,0 +1,46 @@
+"""Numbered migrations, and the checks that a server may use this database at all."""
+
+import hmac
+
+from provstore.errors import SetupError
+from provstore.server.graph.connection import Graph
+from provstore.server.graph.statements import FOLDER, expanded
+
+MIGRATIONS = sorted(
+    (int(file.name[:3]), f"schema/{file.name.removesuffix('.cypher')}")
+    for file in (FOLDER / "schema").iterdir()
+    if file.name[:3].isdigit()
+)
+FORMAT_VERSION = MIGRATIONS[-1][0]
+
+
+async def migrate(graph: Graph, key_check: str) -> None:
+    stored = await _stored_version(graph, key_check)
+    for version, name in MIGRATIONS:
+        if version > stored:
+            for step in expanded(name).removesuffix(";").split(";\n"):
+                await graph.run_text(f"CYPHER 5 {step}")
+            await graph.run("schema/write_version", version=version, key_check=key_check)
+    # Another server may have started on the empty database at the same moment.
+    await _stored_version(graph, key_check)
+
+
+async def is_empty(graph: Graph) -> bool:
+    return not await graph.run("schema/read_version")
+
+
+async def _stored_version(graph: Graph, key_check: str) -> int:
+    for store in await graph.run("schema/read_version"):
+        if store["format_version"] > FORMAT_VERSION:
+            raise SetupError(
+                f"This database has format {store['format_version']}, from a newer provstore; "
+                f"this one reads up to format {FORMAT_VERSION}.",
+                remedy="Upgrade provstore.",
+            )
+        if not hmac.compare_digest(store["key_check"], key_check):
+            raise SetupError(
+                "This database was made with another secret key, so no subject would be found.",
+                remedy="Restore its secret.key, or set PROVSTORE_SECRET_KEY to it.",
+            )
+        return int(store["format_version"])
+    return 0

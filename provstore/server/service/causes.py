@@ -1,0 +1,130 @@
+"""Finds which ancestors set each of an object's labels, and says so in a sentence.
+
+It computes no label. It follows a stored value upwards for as long as parents account for it.
+"""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+from provstore.model.labels import ANY
+from provstore.server.graph.connection import Row
+
+# From an envelope, its parents and a label: whether it set the label, and which parents did.
+Step: TypeAlias = Callable[[Row, list[Row], str], tuple[bool, list[Row]]]
+
+_NAMED = 3
+
+
+def causes(object_id: str, ancestry: Row) -> list[Row]:
+    envelopes = {envelope["object_id"]: envelope for envelope in ancestry["envelopes"]}
+    events = {
+        event["envelope"]["object_id"]: event
+        for event in ancestry["verifications"] + ancestry["declassifications"]
+        if event["envelope"]
+    }
+    target, found = envelopes[object_id], []
+    for label, step in _STEPS.items():
+        if value := _value(target, label):
+            ids = _origins(target, envelopes, label, step)
+            named = [_name(envelopes[id_], events.get(id_), label) for id_ in ids[:_NAMED]]
+            named += [f"{len(ids) - _NAMED} more"] if len(ids) > _NAMED else []
+            sentence = (
+                f"{_OPENINGS.get(label, '{}').format(value)} because of {' and '.join(named)}."
+            )
+            found.append({"label": label, "value": value, "object_ids": ids, "sentence": sentence})
+    return found + [_refutation(e) for e in ancestry["verifications"] if e["result"] == "refuted"]
+
+
+def _origins(target: Row, envelopes: dict[str, Row], label: str, step: Step) -> list[str]:
+    origins, seen, waiting = [], {target["object_id"]}, [target]
+    for envelope in waiting:
+        parents = [envelopes[id_] for id_ in envelope["parent_ids"] if id_ in envelopes]
+        is_origin, onward = step(envelope, parents, label) if parents else (True, [])
+        if is_origin or _was_granted(envelope, label):
+            origins.append(envelope["object_id"])
+        for parent in () if _was_granted(envelope, label) else onward:
+            if parent["object_id"] not in seen:
+                seen.add(parent["object_id"])
+                waiting.append(parent)
+    return sorted(origins)
+
+
+def _was_granted(envelope: Row, label: str) -> bool:
+    if envelope["kind"] == "declassified":
+        return label in ("sensitivity", "purposes", "allowed_sinks", "expires_at")
+    return envelope["kind"] == "verified" and label == "integrity"
+
+
+def _single_value(envelope: Row, parents: list[Row], label: str) -> tuple[bool, list[Row]]:
+    alike = [parent for parent in parents if parent[label] == envelope[label]]
+    return not alike, alike
+
+
+def _narrowing(envelope: Row, parents: list[Row], label: str) -> tuple[bool, list[Row]]:
+    is_new, alike = _single_value(envelope, parents, label)
+    limiting = [parent for parent in parents if parent[label] != [ANY]]
+    if not is_new or not limiting:
+        return is_new, alike
+    allowed_by_all = set.intersection(*(set(parent[label]) for parent in limiting))
+    return (False, limiting) if allowed_by_all == set(envelope[label]) else (True, [])
+
+
+def _subjects(envelope: Row, parents: list[Row], label: str) -> tuple[bool, list[Row]]:
+    carrying = [parent for parent in parents if parent[label] or parent["many_subjects"]]
+    inherited = {id_ for parent in carrying for id_ in parent[label]}
+    return not carrying or not inherited.issuperset(envelope[label]), carrying
+
+
+_STEPS: dict[str, Step] = {
+    "status": _single_value,
+    "sensitivity": _single_value,
+    "integrity": _single_value,
+    "subject_ids": _subjects,
+    "purposes": _narrowing,
+    "allowed_sinks": _narrowing,
+    "expires_at": _single_value,
+    "stale": _single_value,
+}
+_OPENINGS = {
+    "subject_ids": "About {}",
+    "purposes": "Purposes: {}",
+    "allowed_sinks": "Sinks: {}",
+    "expires_at": "Expires at {}",
+}
+
+
+def _value(envelope: Row, label: str) -> str | None:
+    """The label in words, or None if there is nothing to explain."""
+    value = envelope[label]
+    if label == "subject_ids":
+        return "many subjects" if envelope["many_subjects"] else ", ".join(value) or None
+    if isinstance(value, list):
+        return "any" if value == [ANY] else ", ".join(value) or "none"
+    if label == "expires_at" and value:
+        return f"{value[:19]}Z"
+    return {"ACTIVE": None, True: "Stale", False: None}.get(value, value)
+
+
+def _name(envelope: Row, event: Row | None, label: str) -> str:
+    agent = envelope["source_principal"]
+    if label in ("status", "stale"):
+        return f"the recall of {envelope['object_id']}"
+    if event and envelope["kind"] == "verified":
+        how = f"{event['claim_id']}, verified by {agent} against {event['authority_id']}"
+    elif event:
+        how = f"{event['object_id']}, declassified by {agent} as {event['method']}"
+    elif envelope["parent_ids"]:
+        how = f"{envelope['transform']}, by {agent}"
+    else:
+        how = f"{envelope['transform'] or 'a source'}, from {agent}"
+    return f"{envelope['object_id']} ({how})"
+
+
+def _refutation(event: Row) -> Row:
+    claim, verifier, authority = event["claim_id"], event["verifier"], event["authority_id"]
+    return {
+        "label": "refuted",
+        "value": event["verification_id"],
+        "object_ids": [claim],
+        "sentence": f"Rests on {claim}, which {verifier} refuted against {authority}.",
+    }

@@ -1,0 +1,69 @@
+"""Reading: one envelope, its descendants, its explanation, and the audit."""
+
+from collections.abc import AsyncGenerator
+
+from provstore.errors import NotFound
+from provstore.model.access import Caller, Role
+from provstore.server.graph import trigger
+from provstore.server.graph.connection import Row
+from provstore.server.service.causes import causes
+from provstore.server.state import Store
+
+READERS = (Role.WRITER, Role.PRIVACY, Role.AUTHORITY, Role.VERIFIER, Role.APPROVER)
+LISTED_BREACHES = 10_000
+
+
+async def envelope(store: Store, caller: Caller, object_id: str) -> Row:
+    found: Row = (await _about(store, caller, "lineage/envelope", object_id))["envelope"]
+    return found
+
+
+def descendant_chunks(
+    store: Store, caller: Caller, object_id: str, limit: int
+) -> AsyncGenerator[Row]:
+    """Rows of `count` and some `envelopes`; none at all if the object is unknown."""
+    caller.require(*READERS)
+    return store.graph.stream(
+        "lineage/descendants", tenant=caller.tenant, object_id=object_id, limit=limit
+    )
+
+
+async def explanation(store: Store, caller: Caller, object_id: str) -> Row:
+    """Shaped as `Explanation`."""
+    ancestry = await _about(store, caller, "lineage/ancestry", object_id)
+    envelopes = ancestry["envelopes"]
+    return ancestry | {
+        "object_id": object_id,
+        "edges": [
+            {"child_id": child["object_id"], "parent_id": parent_id}
+            for child in envelopes
+            for parent_id in child["parent_ids"]
+        ],
+        "source_ids": sorted(e["object_id"] for e in envelopes if not e["parent_ids"]),
+        "agents": sorted({e["source_principal"] for e in envelopes}),
+        "mentioned_ids": sorted({id_ for e in envelopes for id_ in e["mentioned_ids"]}),
+        "causes": causes(object_id, ancestry),
+    }
+
+
+async def audit(store: Store, caller: Caller) -> Row:
+    caller.require(Role.ADMIN)
+    breaches = await store.graph.run("invariants/audit", limit=LISTED_BREACHES + 1)
+    (envelopes,) = await store.graph.run("invariants/count_envelopes")
+    return {
+        "breaches": breaches[:LISTED_BREACHES],
+        "truncated": len(breaches) > LISTED_BREACHES,
+        "envelopes_checked": envelopes["count"],
+        "trigger": await trigger.is_active(store.graph),
+    }
+
+
+def unknown(object_id: str, field: str | None = None) -> NotFound:
+    return NotFound(f"There is no object {object_id!r}.", field=field)
+
+
+async def _about(store: Store, caller: Caller, statement: str, object_id: str) -> Row:
+    caller.require(*READERS)
+    for row in await store.graph.run(statement, tenant=caller.tenant, object_id=object_id):
+        return row
+    raise unknown(object_id)

@@ -1,0 +1,59 @@
+"""Loads the policy, and keeps each version of it in the graph."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from provstore.errors import InvalidPolicy
+from provstore.model.policy import ConnectorSpec, Policy, Sink
+from provstore.server.graph.connection import Row
+from provstore.server.state import Store
+from provstore.settings import Settings
+
+NO_POLICY = "No policy is loaded, so there is no sink to decide for. See `provstore init`."
+
+
+class PlacedConnector(BaseModel):
+    """A connector's description, with the folder that its relative paths start from."""
+
+    spec: ConnectorSpec
+    base: Path
+
+
+def load(settings: Settings) -> Policy:
+    if settings.policy is None:
+        return Policy()
+    try:
+        return Policy.parse(settings.policy.read_text("utf-8-sig"))
+    except (OSError, UnicodeError) as error:
+        raise InvalidPolicy(f"{settings.policy} cannot be read as UTF-8 text: {error}.") from None
+
+
+async def keep(store: Store) -> None:
+    if store.settings.policy is None:
+        store.warnings.append(NO_POLICY)
+    await store.graph.run(
+        "schema/write_policy",
+        version=store.policy.version,
+        document=store.policy.without_connector_options().model_dump_json(),
+        sinks=[_properties(store, name, sink) for name, sink in store.policy.sinks.items()],
+    )
+
+
+def placed_connector(store: Store, sink: Sink) -> PlacedConnector | None:
+    if sink.connector is None or store.settings.policy is None:
+        return None
+    return PlacedConnector(spec=sink.connector, base=store.settings.policy.resolve().parent)
+
+
+def sink_properties(name: str, sink: Sink) -> Row:
+    """A sink as its node has it, and as `rules/decide` takes it."""
+    kind = sink.connector and sink.connector.kind
+    return sink.model_dump(mode="json") | {"name": name, "connector": kind}
+
+
+def _properties(store: Store, name: str, sink: Sink) -> Row:
+    # Kept so that copies can still be reached after the policy has moved on.
+    placed = placed_connector(store, sink)
+    encrypted = store.keys.encrypt(placed.model_dump_json()) if placed else None
+    return sink_properties(name, sink) | {"encrypted_connector": encrypted}

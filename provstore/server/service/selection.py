@@ -1,0 +1,143 @@
+"""The first step of every sweep: create it and select its roots, in one transaction."""
+
+from datetime import date, timedelta
+from typing import Any
+
+import orjson
+from dateutil.relativedelta import relativedelta
+
+from provstore.errors import InactiveParent, InvalidRequest
+from provstore.model.access import Caller
+from provstore.model.base import new_id
+from provstore.model.envelopes import LabelRequest
+from provstore.model.sweeps import SweepRequest
+from provstore.server.graph.connection import Row, Transaction
+from provstore.server.service import lineage, refusals, subjects
+from provstore.server.service.digests import digest
+from provstore.server.state import Store
+
+EFFECTS = {
+    "erase": "ERASED",
+    "expire": "ERASED",
+    "revoke": "REVOKED",
+    "restrict": "RESTRICTED_USE",
+    "reclassify": "RESTRICTED_USE",
+}
+TIME_ALLOWED: dict[str, relativedelta | timedelta] = {
+    "GDPR": relativedelta(months=1),
+    "UK GDPR": relativedelta(months=1),
+    "CCPA": timedelta(days=45),
+}
+_RECORDED = {"reason", "reference", "regulation", "received_on", "agent", "run_id", "purposes"}
+_WINDOW = {"purposes", "created_after", "created_before"}
+
+
+async def open_requested(
+    store: Store, transaction: Transaction, caller: Caller, request: SweepRequest
+) -> None:
+    subjects.refuse_naming(request.subject_ids, reason=request.reason, reference=request.reference)
+    pseudonyms = [store.keys.pseudonym(caller.tenant, id_) for id_ in request.subject_ids]
+    entering = subjects.Entering(store.keys, caller.tenant)
+    labels = (request.labels or LabelRequest()).model_dump(mode="json", exclude_defaults=True)
+    entering.disguise(labels)
+    asked = request.model_dump(mode="json", exclude={"dry_run", "subject_ids", "labels"})
+    fields = {name: asked[name] for name in _RECORDED} | {
+        "subject_ids": pseudonyms,
+        "by_subject": bool(pseudonyms),
+        "labels": orjson.dumps(labels).decode() if labels else None,
+        "deadline": (deadline := _deadline(request)) and deadline.isoformat(),
+        "request_digest": digest(asked, sorted(set(pseudonyms)), labels),
+    }
+    this = {"tenant": caller.tenant, "sweep_id": request.sweep_id}
+    if not await _create(transaction, this, request.kind, caller.name, fields):
+        return
+    await _select(transaction, this, request, sorted(set(pseudonyms)))
+    if request.replacement_id and not await transaction.run(
+        "sweep/name_replacement", **this, replacement_id=request.replacement_id
+    ):
+        cause = "The replacement is unknown, or not ACTIVE and unexpired."
+        raise InactiveParent(cause, remedy="Record it first.", field="replacement_id")
+    if labels:
+        await _tighten_selected(transaction, this, labels, entering)
+
+
+async def follow_up(
+    transaction: Transaction, caller: Caller, kind: str, reason: str, *, object_ids: list[str]
+) -> str:
+    """Open a sweep that another write calls for, in that write's transaction."""
+    this = await open_own(transaction, caller.tenant, kind, reason, caller.name)
+    await transaction.run("sweep/select_objects", **this, object_ids=sorted(object_ids))
+    return str(this["sweep_id"])
+
+
+async def open_own(
+    transaction: Transaction, tenant: str, kind: str, reason: str, requested_by: str = "provstore"
+) -> Row:
+    """Create a sweep that nobody asked for, and give the parameters that name it."""
+    this = {"tenant": tenant, "sweep_id": new_id()}
+    fields = {"reason": reason, "by_subject": False, "request_digest": 0}
+    await _create(transaction, this, kind, requested_by, fields)
+    return this
+
+
+async def select_work(transaction: Transaction, this: Row, **work: Any) -> None:
+    nothing: Row = {"agent": None, "run_id": None, "verification_ids": []}
+    await transaction.run("sweep/select_work", **this, **nothing | work)
+
+
+async def _create(transaction: Transaction, this: Row, kind: str, by: str, fields: Row) -> bool:
+    """False if the same request has created it before."""
+    fields = fields | {"kind": kind, "effect": EFFECTS.get(kind), "requested_by": by}
+    (sweep,) = await transaction.run("sweep/open", **this, fields=fields)
+    if sweep["digest"] != fields["request_digest"]:
+        raise refusals.reused("sweep_id")
+    return bool(sweep["is_new"])
+
+
+async def _select(
+    transaction: Transaction, this: Row, request: SweepRequest, pseudonyms: list[str]
+) -> None:
+    if request.narrowed:
+        window = request.model_dump(mode="json", include=_WINDOW)
+        await transaction.run("sweep/select_narrowed", **this, **window, subject_ids=pseudonyms)
+    elif pseudonyms:
+        await transaction.run("sweep/select_subjects", **this, subject_ids=pseudonyms)
+    elif request.object_ids:
+        object_ids = sorted(set(request.object_ids))
+        (found,) = await transaction.run("sweep/select_objects", **this, object_ids=object_ids)
+        for object_id in found["unknown"]:
+            raise lineage.unknown(object_id, "object_ids")
+    else:
+        verification_ids = [request.verification_id] if request.verification_id else []
+        await select_work(
+            transaction,
+            this,
+            agent=request.agent,
+            run_id=request.run_id,
+            verification_ids=verification_ids,
+        )
+
+
+async def _tighten_selected(
+    transaction: Transaction, this: Row, labels: Row, entering: subjects.Entering
+) -> None:
+    (result,) = await transaction.run(
+        "sweep/tighten_selected",
+        **this,
+        labels=labels,
+        subjects=subjects.in_locking_order(entering.encrypted_ids),
+    )
+    for subject in result["blocked"]:
+        raise subjects.blocked(subject)
+    for object_id in result["erased"]:
+        raise InvalidRequest(f"{object_id!r} is erased.", field="object_ids")
+    for object_id in result["without_expiry"]:
+        cause = f"{object_id!r} would be personal or restricted data that never expires."
+        raise InvalidRequest(cause, field="labels.retention_days")
+
+
+def _deadline(request: SweepRequest) -> date | None:
+    allowed = TIME_ALLOWED.get((request.regulation or "").upper())
+    if request.deadline or not (allowed and request.received_on):
+        return request.deadline
+    return request.received_on + allowed

@@ -1,0 +1,134 @@
+"""What the privacy role does with sweeps: start, read, lift, recheck, attest and readmit."""
+
+from provstore.errors import Conflict, InvalidRequest, NotFound
+from provstore.model.access import Caller, Role
+from provstore.model.sweeps import Attestation, Sweep, SweepRequest
+from provstore.recall.connector import CLEARED_ELSEWHERE
+from provstore.server.graph.connection import Row, Transaction
+from provstore.server.service import fencing, selection, sweep_reports
+from provstore.server.service.fencing import Sweeping
+from provstore.server.state import Store
+
+
+async def start(store: Store, caller: Caller, request: SweepRequest) -> Sweep:
+    """When this returns, the sweep's effect holds for every descendant."""
+    caller.require(Role.PRIVACY)
+    if request.dry_run:
+        return await _plan(store, caller, request)
+    await store.graph.transaction(
+        lambda transaction: selection.open_requested(store, transaction, caller, request)
+    )
+    await fencing.carry_on(store, caller.tenant, request.sweep_id)
+    steps = Sweeping(store, store.graph, caller.tenant, request.sweep_id)
+    return await sweep_reports.report(steps, impact=request.replacement_id is not None)
+
+
+async def read(store: Store, caller: Caller, sweep_id: str, *, impact: bool = False) -> Sweep:
+    steps, sweep = await _find(store, caller, sweep_id)
+    if sweep["is_clear"]:
+        await fencing.carry_on(store, caller.tenant, sweep_id)
+    return await sweep_reports.report(steps, impact=impact)
+
+
+async def list_newest(store: Store, caller: Caller, unfinished: bool, limit: int) -> Row:
+    caller.require(Role.PRIVACY)
+    rows = await store.graph.run(
+        "sweep/list", tenant=caller.tenant, unfinished=unfinished, limit=limit + 1
+    )
+    return {"sweeps": [row["sweep"] for row in rows[:limit]], "truncated": len(rows) > limit}
+
+
+async def lift(store: Store, caller: Caller, sweep_id: str) -> Sweep:
+    steps, sweep = await _find(store, caller, sweep_id)
+    if sweep["kind"] != "restrict":
+        raise InvalidRequest(f"Only a restriction can be lifted; this is `{sweep['kind']}`.")
+    await fencing.carry_on(store, caller.tenant, sweep_id)
+    await steps.move(
+        ["clearing", "complete", "no_match"], state="lifting", standing=False, lifted_by=caller.name
+    )
+    await fencing.carry_on(store, caller.tenant, sweep_id)
+    return await sweep_reports.report(steps)
+
+
+async def recheck(store: Store, caller: Caller, sweep_id: str) -> Sweep:
+    steps, _ = await _find(store, caller, sweep_id)
+    connected = [
+        name
+        for name, sink in store.policy.sinks.items()
+        if sink.connector and sink.connector.kind not in CLEARED_ELSEWHERE
+    ]
+    result = await steps.one("task/recheck", connected_sinks=connected)
+    if result["copies"] and not result["rechecking"]:
+        raise Conflict(
+            "The sweep's locators are gone: overwritten, or past the recheck window.",
+            remedy="Its stores can no longer be read from here.",
+        )
+    store.work_is_due.set()
+    return await sweep_reports.report(steps)
+
+
+async def attest(store: Store, caller: Caller, sweep_id: str, request: Attestation) -> Sweep:
+    await _find(store, caller, sweep_id)
+
+    async def work(transaction: Transaction) -> None:
+        result = await Sweeping(store, transaction, caller.tenant, sweep_id).one(
+            "task/attest",
+            **request.model_dump(),
+            caller=caller.name,
+            recheck_days=store.settings.recheck_days,
+        )
+        if result["found"] < max(1, len(set(request.copy_ids or ()))):
+            raise NotFound(f"The sweep has no such copies in {request.sink!r}.", field="sink")
+
+    await store.graph.transaction(work)
+    return await read(store, caller, sweep_id)
+
+
+async def mark_notified(store: Store, caller: Caller, sweep_id: str, sink: str) -> Sweep:
+    steps, _ = await _find(store, caller, sweep_id)
+    if not (await steps.one("sweep/mark_notified", sink=sink, caller=caller.name))["found"]:
+        raise NotFound(f"{sink!r} is not among the sweep's recipients.", field="sink")
+    return await sweep_reports.report(steps)
+
+
+async def readmit(store: Store, caller: Caller, subject_ids: list[str]) -> list[str]:
+    caller.require(Role.PRIVACY)
+    pseudonyms = store.keys.pseudonyms(caller.tenant, subject_ids)
+
+    async def work(transaction: Transaction) -> None:
+        for row in await transaction.run(
+            "sweep/readmit", tenant=caller.tenant, caller=caller.name, subject_ids=pseudonyms
+        ):
+            if row["standing"] == "unknown":
+                raise NotFound(f"There is no subject {row['subject_id']}.", field="subject_ids")
+            if row["standing"] == "erasing":
+                cause = f"The erasure of {row['subject_id']} is not complete."
+                raise Conflict(cause, remedy="Finish it first.", field="subject_ids")
+
+    await store.graph.transaction(work)
+    return pseudonyms
+
+
+async def _plan(store: Store, caller: Caller, request: SweepRequest) -> Sweep:
+    """The real statements, rolled back, so that a plan cannot differ from the act."""
+
+    async def work(transaction: Transaction) -> Sweep:
+        await selection.open_requested(store, transaction, caller, request)
+        steps = Sweeping(store, transaction, caller.tenant, request.sweep_id)
+        if (sweep := await steps.one("sweep/state"))["state"] == "fencing":
+            await steps.fence(sweep)
+            matched = (await steps.one("sweep/state"))["matched"]
+            await steps.move(["fencing"], state="planned" if matched else "no_match")
+        plan = await sweep_reports.report(steps, impact=True)
+        await transaction.roll_back()
+        return plan
+
+    return await store.graph.transaction(work)
+
+
+async def _find(store: Store, caller: Caller, sweep_id: str) -> tuple[Sweeping, Row]:
+    caller.require(Role.PRIVACY)
+    steps = Sweeping(store, store.graph, caller.tenant, sweep_id)
+    for sweep in await steps.run("sweep/state"):
+        return steps, sweep
+    raise NotFound(f"There is no sweep {sweep_id!r}.")

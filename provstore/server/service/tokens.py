@@ -1,0 +1,63 @@
+"""Bearer tokens. They are random enough that a plain hash protects them."""
+
+import hashlib
+import time
+
+from provstore.errors import NotFound, Unauthenticated
+from provstore.model.access import Caller, Role, TokenRequest
+from provstore.model.base import new_id
+from provstore.server import secret_files
+from provstore.server.graph.connection import Row
+from provstore.server.state import Store
+
+# The longest that another API process goes on accepting a revoked token.
+TRUST_SECONDS = 1.0
+
+
+async def authenticate(store: Store, secret: str) -> Caller:
+    secret_hash = _hash(secret)
+    known = store.known_tokens.get(secret_hash)
+    if known and time.monotonic() < known[0]:
+        return known[1]
+    trusted_until = time.monotonic() + TRUST_SECONDS
+    for row in await store.graph.run("access/find_token", secret_hash=secret_hash):
+        caller = Caller.model_validate(row["token"])
+        store.known_tokens[secret_hash] = (trusted_until, caller)
+        return caller
+    raise Unauthenticated("The token is unknown or revoked.")
+
+
+async def create(store: Store, caller: Caller, request: TokenRequest) -> Row:
+    caller.require(Role.ADMIN)
+    secret = secret_files.new_token()
+    return await _keep(store, secret, request, caller.tenant) | {"token": secret}
+
+
+async def keep_first(store: Store, secret: str) -> None:
+    token = await _keep(store, secret, TokenRequest(name="admin", roles=[Role.ADMIN]), "default")
+    if token["revoked_at"]:
+        store.warnings.append("admin.token is revoked. Delete it and restart to get a new one.")
+
+
+async def list_all(store: Store, caller: Caller) -> list[Row]:
+    caller.require(Role.ADMIN)
+    return [row["token"] for row in await store.graph.run("access/list_tokens")]
+
+
+async def revoke(store: Store, caller: Caller, token_id: str) -> Row:
+    caller.require(Role.ADMIN)
+    for row in await store.graph.run("access/revoke_token", token_id=token_id):
+        store.known_tokens.clear()
+        return dict(row["token"])
+    raise NotFound("There is no token with that id.", remedy="`provstore token list` shows them.")
+
+
+async def _keep(store: Store, secret: str, request: TokenRequest, usual_tenant: str) -> Row:
+    token = request.model_dump(mode="json")
+    token |= {"token_id": new_id(), "tenant": request.tenant or usual_tenant}
+    (row,) = await store.graph.run("access/create_token", secret_hash=_hash(secret), token=token)
+    return dict(row["token"])
+
+
+def _hash(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()

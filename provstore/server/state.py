@@ -1,0 +1,25 @@
+"""What every service works with. Nothing here outlives the process or differs between servers."""
+
+import asyncio
+from dataclasses import dataclass, field
+from typing import Any
+
+from provstore.model.access import Caller
+from provstore.model.policy import Policy
+from provstore.server.graph.connection import Graph
+from provstore.server.keys import Keys
+from provstore.server.shared_commits import SharedCommits
+from provstore.settings import Settings
+
+
+@dataclass
+class Store:
+    settings: Settings
+    graph: Graph
+    keys: Keys
+    policy: Policy
+    warnings: list[str] = field(default_factory=list)
+    commits: SharedCommits[Any, Any] = field(default_factory=SharedCommits)
+    known_tokens: dict[str, tuple[float, Caller]] = field(default_factory=dict)
+    # Set whenever there may be a copy to delete, so that workers need not wait for their next look.
+    work_is_due: asyncio.Event = field(default_factory=asyncio.Event)
