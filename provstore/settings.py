@@ -47,6 +47,9 @@ class Settings(BaseSettings):
         description="Holds the key, the first token and the local database",
     )
     policy: File | None = Field(None, description="The policy file")
+    journal: File | None = Field(
+        None, description="The record of sweeps, in place of `journal.jsonl` in `data_dir`"
+    )
     secret_key: SecretStr | None = Field(
         None, min_length=32, description="The secret key, in place of `secret.key` in `data_dir`"
     )
@@ -92,6 +95,10 @@ class Settings(BaseSettings):
         if self.tls_key and not self.tls_certificate:
             raise ValueError("PROVSTORE_TLS_KEY needs PROVSTORE_TLS_CERTIFICATE")
         return self
+
+    @property
+    def journal_path(self) -> Path:
+        return self.journal or self.data_dir / "journal.jsonl"
 
     def with_neo4j(self, uri: str, user: str, password: str) -> Self:
         """These settings, pointed at a local Neo4j."""

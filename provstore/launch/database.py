@@ -20,17 +20,17 @@ LONGEST_PAUSE_SECONDS = 30
 
 
 @contextmanager
-def stopped_neo4j(settings: Settings) -> Iterator[Home]:
+def stopped_neo4j(settings: Settings) -> Iterator[None]:
     """Hold a data folder, with no Neo4j running in it."""
     with claimed(settings.data_dir):
-        home = Home(settings)
-        _stop_orphans(home)
-        yield home
+        _stop_orphans(settings)
+        yield
 
 
 @contextmanager
 def running_neo4j(settings: Settings) -> Iterator[Credentials]:
-    with stopped_neo4j(settings) as home:
+    with stopped_neo4j(settings):
+        home = Home(settings)
         credentials = home.prepare()
         supervisor = _Supervisor(home)
         try:
@@ -99,12 +99,12 @@ def neo4j_processes(settings: Settings) -> list[psutil.Process]:
     ]
 
 
-def _stop_orphans(home: Home) -> None:
+def _stop_orphans(settings: Settings) -> None:
     """A killed server's Neo4j may still be stopping, or may have lost its tether as well."""
     for end in (psutil.Process.terminate, psutil.Process.kill):
-        for orphan in neo4j_processes(home.settings):
+        for orphan in neo4j_processes(settings):
             with suppress(psutil.NoSuchProcess):
                 end(orphan)
         deadline = time.monotonic() + STOP_SECONDS
-        while neo4j_processes(home.settings) and time.monotonic() < deadline:
+        while neo4j_processes(settings) and time.monotonic() < deadline:
             time.sleep(0.1)

@@ -83,7 +83,7 @@ class Home:
         password = known.password if known else secrets.token_hex(24)
         login = Login(self.release.version, _free_port(known and known.port), password)
         self._configure(login.port)
-        if known is None:
+        if known is None or not (self.path / "data").exists():
             self.administer("dbms", "set-initial-password", password)
         write_private(Login.path(self.settings.data_dir), json.dumps(login._asdict()))
         return login.credentials

@@ -15,7 +15,9 @@ from provstore.launch.database import running_neo4j
 from provstore.launch.folder import make_private
 from provstore.launch.listener import advertise, exposure_warnings, listen, url_of
 from provstore.launch.logs import log_as_json
+from provstore.launch.protocol import BoundedProtocol
 from provstore.server.api.app import create_app
+from provstore.server.service import policies
 from provstore.server.store import open_store
 from provstore.settings import Settings
 
@@ -38,6 +40,7 @@ def serve(
         signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         listener = stack.enter_context(listen(settings))
+        policies.load(settings)  # a mistake in it should not cost the wait for Neo4j
         make_private(settings.data_dir)
         if settings.neo4j_uri is None:
             settings = settings.with_neo4j(*stack.enter_context(running_neo4j(settings)))
@@ -74,7 +77,7 @@ class _Server(uvicorn.Server):
 def _config(app: Callable[..., object], settings: Settings) -> uvicorn.Config:
     return uvicorn.Config(
         app,
-        http="httptools",
+        http=BoundedProtocol,
         ws="none",
         log_config=None,
         access_log=False,  # URLs hold ids
