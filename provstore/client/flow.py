@@ -99,5 +99,5 @@ def get(path: str, reply: type[M]) -> Flow[M]:
 def post(
     path: str, request: BaseModel | None, reply: type[M], *, repeatable: bool = True
 ) -> Flow[M]:
-    body = request and request.__pydantic_serializer__.to_json(request, exclude_none=True)
+    body = request.model_dump_json(exclude_none=True).encode() if request else None
     return reply.model_validate_json((yield Call("POST", path, body, repeatable=repeatable)))

@@ -1,7 +1,7 @@
 """Wherever the client takes an object, it takes its id or anything that carries one."""
 
 from collections.abc import Iterable
-from typing import Protocol, TypeAlias
+from typing import Protocol, TypeAlias, cast
 
 
 class Identified(Protocol):
@@ -18,9 +18,10 @@ def id_of(ref: Ref) -> str:
 
 
 def ids_of(refs: Refs) -> list[str]:
-    if isinstance(refs, str) or hasattr(refs, "object_id"):
-        return [id_of(refs)]
-    return [id_of(ref) for ref in refs]
+    # A pydantic model is iterable too, so an envelope must be told apart by its id.
+    if isinstance(refs, Iterable) and not (isinstance(refs, str) or hasattr(refs, "object_id")):
+        return [id_of(ref) for ref in refs]
+    return [id_of(cast(Ref, refs))]
 
 
 def listed(names: str | Iterable[str]) -> list[str]:

@@ -1,0 +1,107 @@
+"""What every benchmark uses. Each result is a ratio of two times taken in the same run.
+
+A module of this package takes part by defining either or both of:
+
+    run(bench) -> Iterator[Comparison]
+    at_scale(bench) -> dict[str, Callable]    operations to time as the store grows tenfold
+
+and may give sinks of its own as `policy(folder) -> str`, TOML that is added to the server's.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import neo4j
+
+from provstore.client.blocking import Client
+from provstore.client.flow import Call, Flow
+from provstore.launch.local import LocalStore
+from provstore.model.base import new_id
+from provstore.server.graph.statements import statement
+from provstore.server.keys import Keys
+
+T = TypeVar("T")
+Size = Literal["tiny", "small", "large"]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Our `value` over the baseline's; lower is better, and `at_most` is the target."""
+
+    work: str
+    value: float
+    baseline: str
+    baseline_value: float
+    at_most: float | None = None
+    unit: Literal["s", "MB"] = "s"
+
+    @property
+    def ratio(self) -> float:
+        return self.value / self.baseline_value
+
+
+class Bench:
+    """One server and its Neo4j, shared by all modules. `folder` is scratch space."""
+
+    def __init__(self, store: LocalStore, folder: Path, size: Size) -> None:
+        self.store, self.folder, self._size = store, folder, size
+        uri, user, password = store.neo4j
+        self.driver = neo4j.GraphDatabase.driver(
+            uri, auth=(user, password), notifications_min_severity="OFF"
+        )
+
+    def sized(self, tiny: T, small: T, large: T) -> T:
+        return {"tiny": tiny, "small": small, "large": large}[self._size]
+
+    @cached_property
+    def keys(self) -> Keys:
+        given = self.store.settings.secret_key
+        stored = self.store.data_dir / "secret.key"
+        return Keys(given.get_secret_value() if given else stored.read_text().strip())
+
+    def client(self, name: str = "bench", tenant: str | None = None) -> Client:
+        """An administrator, by default of a fresh tenant; `whoami().tenant` names it."""
+        return self.store.client(name, "admin", tenant=tenant or new_id())
+
+    def bare(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        """One of our own statements, straight through the driver: the limit."""
+        with self.driver.session(database="neo4j", fetch_size=-1) as session:
+            return list(session.run(statement(name), parameters))
+
+    def empty_round_trip(self) -> None:
+        """The least that a request through the client costs: a token check and a tiny reply."""
+
+        def flow() -> Flow[None]:
+            yield Call("GET", "/v1/tokens/current")
+
+        self.store.run(flow())
+
+    def command(self, client: Client, *arguments: str) -> None:
+        """Run `provstore ARGUMENTS` as `client`, in a process of its own."""
+        login = {"PROVSTORE_URL": client.url, "PROVSTORE_TOKEN": client.token}
+        subprocess.run(
+            [sys.executable, "-m", "provstore", *arguments],
+            env=os.environ | login,
+            check=True,
+            stdout=subprocess.DEVNULL,
+        )
+
+    def medians(self, *contestants: Callable[[], object], rounds: int) -> list[float]:
+        """Each one's median time. They take turns, after warming up for as many rounds again."""
+        rounds = self.sized(1, rounds, rounds)
+        turns = [[seconds(contestant) for contestant in contestants] for _ in range(2 * rounds)]
+        return [statistics.median(times) for times in zip(*turns[rounds:], strict=True)]
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started

@@ -1,0 +1,66 @@
+"""ml-metadata on SQLite, given the same rows. It stores labels, and computes and checks none."""
+
+import json
+import sys
+import time
+
+from ml_metadata import metadata_store
+from ml_metadata.proto import metadata_store_pb2 as pb
+
+LABELS = {"sensitivity": "PERSONAL", "integrity": "UNTRUSTED", "purposes": "quality,support"}
+
+config = pb.ConnectionConfig()
+config.sqlite.filename_uri = sys.argv[1]
+store = metadata_store.MetadataStore(config)
+OBJECT = store.put_artifact_type(pb.ArtifactType(name="object"))
+STEP = store.put_execution_type(pb.ExecutionType(name="step"))
+ids = {}
+
+
+def artifact(row):
+    labels = {name: pb.Value(string_value=value) for name, value in LABELS.items()}
+    return pb.Artifact(type_id=OBJECT, name=row["object_id"], custom_properties=labels)
+
+
+def record(rows):
+    """Its quickest way to write a batch: one call for each kind of thing."""
+    made = store.put_artifacts([artifact(row) for row in rows])
+    ids.update(zip((row["object_id"] for row in rows), made, strict=True))
+    derived = [row for row in rows if "parent_ids" in row]
+    steps = store.put_executions([pb.Execution(type_id=STEP) for _ in derived])
+    store.put_events(
+        [
+            pb.Event(artifact_id=ids[object_id], execution_id=step, type=kind)
+            for row, step in zip(derived, steps, strict=True)
+            for kind, object_ids in [
+                (pb.Event.INPUT, row["parent_ids"]),
+                (pb.Event.OUTPUT, [row["object_id"]]),
+            ]
+            for object_id in object_ids
+        ]
+    )
+
+
+def record_singly(rows):
+    for row in rows:
+        inputs = [
+            (None, pb.Event(artifact_id=ids[id_], type=pb.Event.INPUT)) for id_ in row["parent_ids"]
+        ]
+        output = (artifact(row), pb.Event(type=pb.Event.OUTPUT))
+        store.put_execution(pb.Execution(type_id=STEP), [*inputs, output], [])
+
+
+def lineage(object_id, direction, expected):
+    options = pb.LineageSubgraphQueryOptions(max_num_hops=2 * expected, direction=direction)
+    options.starting_artifacts.filter_query = f"id = {ids[object_id]}"
+    fields = ["artifacts"] if direction == "DOWNSTREAM" else ["artifacts", "events"]
+    found = len(store.get_lineage_subgraph(options, fields).artifacts) - 1
+    if found != expected:
+        sys.exit(f"ml-metadata found {found} of {expected}")
+
+
+for line in sys.stdin:
+    work, arguments = json.loads(line)
+    started = time.perf_counter()
+    {"record": record, "record_singly": record_singly, "lineage": lineage}[work](**arguments)
+    print(time.perf_counter() - started, flush=True)

@@ -1,0 +1,60 @@
+"""Graphs to measure on, as rows for `client.record`. The first row is the root."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from provstore.client.blocking import Client
+from provstore.model.base import new_id
+
+Row = dict[str, Any]
+
+
+def source(*subject_ids: str) -> Row:
+    return {
+        "object_id": new_id(),
+        "subject_ids": list(subject_ids or [new_id()]),
+        "sensitivity": "PERSONAL",
+        "purposes": ["support", "quality"],
+        "allowed_sinks": ["*"],
+        "retention_days": 90,
+    }
+
+
+def child(*parents: Row) -> Row:
+    parent_ids = [parent["object_id"] for parent in parents]
+    return {"object_id": new_id(), "parent_ids": parent_ids, "transform": "summarise"}
+
+
+def family(*subject_ids: str) -> list[Row]:
+    """One person's document and nine descendants, three deep."""
+    rows = [source(*subject_ids)]
+    for index in range(9):
+        rows.append(child(rows[index // 2]))
+    return rows
+
+
+def hub(root: Row, children: int) -> Iterator[Row]:
+    yield root
+    yield from (child(root) for _ in range(children))
+
+
+def chain(steps: int) -> list[Row]:
+    rows = [source()]
+    for _ in range(steps):
+        rows.append(child(rows[-1]))
+    return rows
+
+
+def diamonds(count: int) -> list[Row]:
+    rows = [source()]
+    for _ in range(count):
+        left, right = child(rows[-1]), child(rows[-1])
+        rows += [left, right, child(left, right)]
+    return rows
+
+
+def load(client: Client, rows: Iterable[Row]) -> None:
+    remaining = iter(rows)
+    while batch := list(islice(remaining, 5_000)):
+        client.record(batch)
