@@ -17,6 +17,7 @@ CREATE CONSTRAINT copy IF NOT EXISTS FOR (n:Copy) REQUIRE (n.tenant, n.copy_id) 
 CREATE CONSTRAINT location IF NOT EXISTS FOR (n:Location) REQUIRE n.locator_hash IS UNIQUE;
 CREATE CONSTRAINT sweep IF NOT EXISTS FOR (n:Sweep) REQUIRE (n.tenant, n.sweep_id) IS UNIQUE;
 CREATE CONSTRAINT hold IF NOT EXISTS FOR (n:Hold) REQUIRE (n.tenant, n.hold_id) IS UNIQUE;
+CREATE CONSTRAINT query IF NOT EXISTS FOR (n:Query) REQUIRE (n.tenant, n.query_id) IS UNIQUE;
 CREATE INDEX envelope_expiry IF NOT EXISTS FOR (n:Envelope) ON (n.status, n.expires_at);
 CREATE INDEX tombstone_unlinking IF NOT EXISTS FOR (n:Envelope) ON (n.unlink_at);
 CREATE INDEX activity_run IF NOT EXISTS FOR (n:Activity) ON (n.tenant, n.run_id);
@@ -28,4 +29,9 @@ CREATE INDEX copy_locator_end IF NOT EXISTS FOR (n:Copy) ON (n.locator_until);
 CREATE INDEX sweep_state IF NOT EXISTS FOR (n:Sweep) ON (n.state, n.tenant);
 CREATE INDEX sweep_time IF NOT EXISTS FOR (n:Sweep) ON (n.tenant, n.started_at);
 CREATE INDEX hold_active IF NOT EXISTS FOR (n:Hold) ON (n.tenant, n.active);
+CREATE INDEX query_time IF NOT EXISTS FOR (n:Query) ON (n.tenant, n.asked_at);
+CREATE INDEX decided_decision IF NOT EXISTS FOR ()-[r:DECIDED]-() ON (r.decision);
+CREATE INDEX verification_time IF NOT EXISTS FOR (n:Verification) ON (n.tenant, n.recorded_at);
+CREATE INDEX declassification_time IF NOT EXISTS FOR (n:Declassification) ON (n.tenant, n.recorded_at);
+CREATE INDEX copy_state IF NOT EXISTS FOR (n:Copy) ON (n.tenant, n.state);
 CALL db.awaitIndexes(3600);
