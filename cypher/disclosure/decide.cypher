@@ -1,7 +1,8 @@
 // Decides whether $sink may see each of $rows for $purpose and $scope, and records that.
 //
-// A row has an `object_id` and perhaps a `copy` to register. Envelopes are locked before they are
-// read, so a sweep either finds the copy or has already made this a denial. A repeated request is
+// A row has an `object_id`, perhaps a `copy` to register, and `unlisted` if it is only a field that
+// the sink does not list. Envelopes are locked before they are read,
+// so a sweep either finds the copy or has already made this a denial. A repeated request is
 // decided afresh; it gives no row if $disclosure_id is another request's, or its lease has ended.
 MATCH (sink:Sink {policy_version: $policy_version, name: $sink})
 CALL () {
@@ -33,8 +34,11 @@ CALL (disclosure, sink, repeated) {
 CALL (items, disclosure, sink, window_id, repeated) {
   UNWIND items AS item
   WITH item.row AS row, item.envelope AS envelope, $purpose AS purpose, $scope AS scope,
-    window_id IS NOT NULL AND item.row.copy IS NOT NULL AS window_open
+    window_id IS NOT NULL AND (item.row.copy IS NOT NULL OR $copy_follows) AS window_open
   {{rules/decide}}
+  WITH row, envelope, CASE WHEN decision = 'ALLOW' AND row.unlisted
+    THEN ['DENY', 'field-not-listed'] ELSE [decision, reason] END AS outcome
+  WITH row, envelope, outcome[0] AS decision, outcome[1] AS reason
   WITH *, envelope IS NOT NULL AND (decision = 'ALLOW' OR $observe_only) AS released
   CALL (row, envelope, sink, disclosure, released) {
     WITH * WHERE released AND row.copy IS NOT NULL

@@ -5,7 +5,4 @@ MERGE (window:Window {tenant: $tenant, window_id: $window_id})
     opened_at: datetime(), ends_at: datetime($ends_at)
   }
 WITH window WHERE window.request_digest = $digest
-RETURN window {
-  .window_id, .sink, .incident, .approver,
-  opened_at: toString(window.opened_at), ends_at: toString(window.ends_at)
-} AS window
+RETURN {{views/window}} AS window

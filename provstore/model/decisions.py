@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from provstore.model import limits
 from provstore.model.base import Id, Ids, Locator, Name, Reply, Request, SubjectIds, Time, new_id
-from provstore.model.labels import Integrity, Sensitivity
+from provstore.model.labels import ANY, Integrity, Sensitivity
 
 
 class Verdict(StrEnum):
@@ -30,6 +30,8 @@ REASONS = {
     "window-closed": "the sink takes content only as a copy, while a diagnostic window is open",
     "too-sensitive": "it is above the sink's maximum sensitivity",
     "integrity-too-low": "it is below the sink's minimum integrity",
+    "field-not-listed": "it is a field that the sink's `fields` does not list",
+    "copy-gone": "that copy has been recalled, overwritten or deleted",
     "locator-busy": "an earlier copy at that locator is being deleted; ask again shortly",
     "allowed": "no rule stands against it",
 }
@@ -61,6 +63,15 @@ class DecisionRequest(Request):
         repr=False,
         description="Where each object's copy is about to be written",
     )
+    copy_follows: bool = Field(
+        False, description="These make up one view, whose own copy the next request registers"
+    )
+    field_names: dict[Id, list[str]] = Field(
+        default_factory=dict,
+        max_length=limits.BATCH_ROWS,
+        repr=False,
+        description="For an object that stands only for fields of a record, their names; not kept",
+    )
     observe_only: bool = Field(
         False, description="The caller releases the content whatever is decided, and says so"
     )
@@ -69,9 +80,15 @@ class DecisionRequest(Request):
     def _is_consistent(self) -> Self:
         if self.purpose == "*":
             raise ValueError('purpose: a request has one real purpose, not "*"')
-        if not self.locators.keys() <= set(self.object_ids):
-            raise ValueError("locators: each key must be one of `object_ids`")
+        for name in ("locators", "field_names"):
+            if not getattr(self, name).keys() <= set(self.object_ids):
+                raise ValueError(f"{name}: each key must be one of `object_ids`")
         return self
+
+
+def lists_field(fields: list[str] | None, name: str | None) -> bool:
+    """Whether a sink's `fields` lets it see the field `name`."""
+    return fields is None or fields == [ANY] or name in fields
 
 
 class Decision(Reply):
@@ -83,6 +100,7 @@ class Decision(Reply):
     integrity: Integrity | None = None
     canary_ids: list[str]
     version: str | None = None
+    encryption_key: str | None = Field(None, repr=False, description="Hex; for a diagnostic copy")
 
     @property
     def allowed(self) -> bool:
@@ -103,7 +121,6 @@ class ViewRules(Reply):
     fallback: str | None
     token_key: str = Field(repr=False, description="Hex; one for each tenant and subject scope")
     window_id: str | None = None
-    encryption_key: str | None = Field(None, repr=False, description="Hex; the open window's")
 
 
 class Decisions(Reply):
@@ -139,3 +156,18 @@ class Window(Reply):
     approver: str
     opened_at: datetime
     ends_at: datetime
+    closed_by: str | None = Field(None, description="Who ended it early")
+
+
+class ReadingRequest(Request):
+    disclosure_id: Id = Field(default_factory=new_id)
+    copy_id: Id
+
+
+class Reading(Reply):
+    """Whether a diagnostic copy may be read, and if so its key."""
+
+    object_id: str
+    decision: Verdict
+    reason: str
+    encryption_key: str | None = Field(None, repr=False)

@@ -4,14 +4,28 @@ import hashlib
 import json
 import re
 import tomllib
+from difflib import get_close_matches
 from functools import cached_property
-from typing import Any, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
-from provstore.errors import InvalidPolicy, InvalidRequest
-from provstore.model.base import Days, Name, Reply, Request, Text
+from provstore.errors import DeclassificationRefused, InvalidPolicy, InvalidRequest
+from provstore.model.base import Days, Name, Reply, Request, Text, Time
 from provstore.model.labels import ANY, Integrity, NameSet, Sensitivity
+from provstore.model.patterns import BUILT_IN_PATTERNS, BuiltInPattern
+
+_ANY_CASE = BeforeValidator(lambda word: word.strip().lower() if isinstance(word, str) else word)
+DetectorName = Annotated[Literal["presidio"], _ANY_CASE]
 
 
 class ConnectorSpec(Request):
@@ -32,15 +46,15 @@ class Sink(Request):
     purposes: NameSet
     maximum_sensitivity: Sensitivity
     minimum_integrity: Integrity
-    payload: Literal["full", "redacted", "metadata"]
+    payload: Annotated[Literal["full", "redacted", "metadata"], _ANY_CASE]
     fields: NameSet | None = Field(None, description="The fields of a record that it may see")
     groups: NameSet = Field(default_factory=list)
-    multi_subject: bool = False
+    multi_subject: bool = Field(False, description="Takes objects about too many people to list")
     current_only: bool = Field(False, description="Takes no stale data, as an index or cache")
     retention_days: Days | None = None
     operator: Name | None = None
     region: Name | None = None
-    detector: Literal["presidio"] | None = None
+    detector: DetectorName | None = None
     fallback: Name | None = Field(None, description="Who judges when redaction removes evidence")
     diagnostic: bool = Field(False, description="Takes content only while a window is open")
     connector: ConnectorSpec | None = None
@@ -63,6 +77,7 @@ class Method(Request):
     allowed_sinks: NameSet
     retention_days: Days | None = None
     test: Name
+    detector: DetectorName | None = Field(None, description="Also used to reduce a sample")
     anonymises: bool = False
 
     @model_validator(mode="after")
@@ -73,25 +88,51 @@ class Method(Request):
         return self
 
 
-class Redaction(Request):
-    patterns: dict[Name, Text] = Field(default_factory=dict)
+def _usable(pattern: str) -> str:
+    try:
+        if re.fullmatch(pattern, ""):
+            raise ValueError("this matches empty text")
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"this is not a regular expression ({error})") from None
+    if "\b" in pattern:
+        raise ValueError("in double quotes `\\b` is a backspace; use single quotes")
+    return pattern
 
-    @field_validator("patterns")
+
+class Redaction(Request):
+    patterns: dict[Name, Annotated[Text, AfterValidator(_usable)]] = Field(default_factory=dict)
+    built_in: list[BuiltInPattern] = Field(sorted(BUILT_IN_PATTERNS))
+    restricted: NameSet = Field([], description="Patterns that raise a scan to RESTRICTED")
+
+    @property
+    def in_force(self) -> dict[str, str]:
+        """By name. The policy's own replaces a built-in pattern of the same name."""
+        built_in: dict[str, str] = {name: BUILT_IN_PATTERNS[name] for name in self.built_in}
+        return dict(sorted((built_in | self.patterns).items()))
+
+    @field_validator("built_in")
     @classmethod
-    def _compile(cls, patterns: dict[str, str]) -> dict[str, str]:
-        for name, pattern in patterns.items():
-            try:
-                if re.fullmatch(pattern, ""):
-                    raise ValueError(f"`{name}` matches empty text")
-            except re.error as error:
-                raise ValueError(f"`{name}` is not a regular expression ({error})") from None
-        return patterns
+    def _as_set(cls, names: list[BuiltInPattern]) -> list[BuiltInPattern]:
+        return sorted(set(names))
+
+    @model_validator(mode="after")
+    def _restricted_are_patterns(self) -> Self:
+        if unknown := set(self.restricted) - self.in_force.keys():
+            raise ValueError(f"`restricted` names {min(unknown)!r}, which is not a pattern")
+        return self
 
 
 class Policy(Request):
     sinks: dict[Name, Sink] = Field(default_factory=dict)
     declassification: dict[Name, Method] = Field(default_factory=dict)
     redaction: Redaction = Field(default_factory=Redaction)
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            return cls.parse(path.read_text("utf-8-sig"))
+        except (OSError, UnicodeError) as error:
+            raise InvalidPolicy(f"{path} cannot be read as UTF-8 text: {error}.") from None
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -120,6 +161,13 @@ class Policy(Request):
             )
         return self.sinks[name]
 
+    def method(self, name: str, row: int | None = None) -> Method:
+        if name not in self.declassification:
+            known = ", ".join(sorted(self.declassification)) or "none"
+            cause = f"The policy has no method {name!r}; it has: {known}."
+            raise DeclassificationRefused(cause, row=row, field="method", reason="unknown-method")
+        return self.declassification[name]
+
     def without_connector_options(self) -> "Policy":
         """The policy as it may be shown or stored: a connector's options can hold passwords."""
         document = self.model_dump(mode="json")
@@ -147,7 +195,47 @@ class PolicyInForce(Reply):
     policy: Policy
 
 
+class ComparisonRequest(Request):
+    policy: Policy
+    since: Time | None = None
+
+
+class Change(Reply):
+    """Recorded decisions that a policy would change alike. A detail is a view, or a reason."""
+
+    sink: str
+    purpose: str
+    was: str
+    was_detail: str
+    would_be: str
+    would_be_detail: str
+    decisions: int
+    objects: int
+    example_id: str
+
+
+class Comparison(Reply):
+    changes: list[Change]
+
+
+_TABLES: dict[str, type[Request]] = {
+    "sinks": Sink,
+    "declassification": Method,
+    "redaction": Redaction,
+}
+_CAUSES = {
+    "missing": "this key is required",
+    "list_type": 'this must be a list, as in ["one", "two"]',
+    "model_type": "this must be a table",
+    "dict_type": "this must be a table",
+}
+
+
 def _by_key(mistake: Any) -> str:
-    causes = {"extra_forbidden": "there is no such key", "missing": "this key is required"}
-    cause = causes.get(mistake["type"], mistake["msg"].removeprefix("Value error, "))
-    return ": ".join(filter(None, [".".join(map(str, mistake["loc"])), cause]))
+    place = [str(step) for step in mistake["loc"]]
+    cause = _CAUSES.get(mistake["type"], mistake["msg"].removeprefix("Value error, "))
+    if mistake["type"] == "extra_forbidden":
+        keys = (_TABLES[place[0]] if len(place) > 1 else Policy).model_fields
+        near = get_close_matches(place[-1].lower(), keys, 1)
+        cause = "there is no such key" + "".join(f"; did you mean `{key}`?" for key in near)
+    return ": ".join(filter(None, [".".join(place), cause]))

@@ -105,7 +105,7 @@ class Caching:
 def _store(projector: Projector, shelf: KeyValueStore, key: str, answer: Item) -> Flow[Cached]:
     object_id, content = id_of(answer.source), plain(answer.content)  # type: ignore[arg-type]
     [view] = yield from projector.views([Item(object_id, content, key)])
-    if view and (view.removed or view.withheld):
+    if view and view.content != content:
         # A hit must give what a miss gives, so an answer is kept whole or not at all.
         view = view.denied("would-be-reduced")
     entry = json.dumps({"object_id": object_id, "content": content})

@@ -2,18 +2,25 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
+from typing import Any
 
-from provstore.client.flow import Flow, operation, post
+from provstore.client.flow import Flow, operation, post, route
 from provstore.client.references import Refs, ids_of, listed
+from provstore.client.views.sealing import Sealed
+from provstore.errors import NotReleased
 from provstore.model.base import checked
 from provstore.model.decisions import (
+    REASONS,
     CopiesNoted,
     CopyIds,
     DecisionRequest,
     Decisions,
+    Reading,
+    ReadingRequest,
     Window,
     WindowRequest,
 )
+from provstore.model.policy import Comparison, ComparisonRequest, Policy
 
 
 class Deciding:
@@ -26,6 +33,8 @@ class Deciding:
         subject_ids: str | Iterable[str] = (),
         *,
         locators: Mapping[str, str] | None = None,
+        copy_follows: bool = False,
+        field_names: Mapping[str, list[str]] | None = None,
         observe_only: bool = False,
         disclosure_id: str | None = None,
     ) -> Flow[Decisions]:
@@ -37,6 +46,8 @@ class Deciding:
             purpose=purpose,
             subject_ids=listed(subject_ids),
             locators=locators,
+            copy_follows=copy_follows,
+            field_names=field_names,
             observe_only=observe_only,
             disclosure_id=disclosure_id,
         )
@@ -57,3 +68,28 @@ class Deciding:
         """Let a diagnostic sink take content until `ends_at`. Needs the `approver` role."""
         request = checked(WindowRequest, sink=sink, incident=incident, ends_at=ends_at)
         return post("/v1/windows", request, Window)
+
+    @operation
+    def close_window(self, window: Window | str) -> Flow[Window]:
+        """End a window early. Its copies stay until their own expiry."""
+        window_id = window if isinstance(window, str) else window.window_id
+        return post(route("/v1/windows/{}/close", window_id), None, Window)
+
+    @operation
+    def read_diagnostic(self, stored: str | bytes) -> Flow[Any]:
+        """Decrypt what a diagnostic sink holds. It is recorded; needs `approver` or `privacy`."""
+        sealed = Sealed(stored)
+        request = checked(ReadingRequest, copy_id=sealed.copy_id)
+        reading = yield from post("/v1/copies/read", request, Reading)
+        if reading.encryption_key is None:
+            cause = f"This diagnostic copy may not be read: {REASONS[reading.reason]}."
+            raise NotReleased(cause, reason=reading.reason)
+        return sealed.open(reading.encryption_key)
+
+    @operation
+    def compare_policy(
+        self, policy: Policy, *, since: datetime | str | None = None
+    ) -> Flow[Comparison]:
+        """What `policy` would decide differently from the recorded past. Needs `privacy`."""
+        request = checked(ComparisonRequest, policy=policy.without_connector_options(), since=since)
+        return post("/v1/policy/comparison", request, Comparison)

@@ -8,11 +8,12 @@ from provstore.client.flow import Flow, Invoke, operation
 from provstore.client.operations.decisions import Deciding
 from provstore.client.operations.recording import Recording
 from provstore.client.references import listed
-from provstore.client.views.building import build_views, ids_by_field
+from provstore.client.views.building import build_views, ids_by_field, names_by_id
 from provstore.client.views.content import values_in
+from provstore.client.views.sealing import seal
 from provstore.client.views.view import Item, Source, View
 from provstore.errors import InvalidRequest, ProvstoreError
-from provstore.model.decisions import Decisions
+from provstore.model.decisions import Decision, Decisions
 
 
 class Options(TypedDict, total=False):
@@ -112,25 +113,32 @@ class Projector:
     def views(self, items: Sequence[Item]) -> Flow[list[View]]:
         """Decide and build. A view with a locator comes back with its copy registered."""
         locators = self._direct_locators(items)
-        disclosure = yield from self.decide(items, locators)
+        disclosure = yield from self.decide(items, locators, copy_follows=locators is None)
         known = [*values_in(self._known), *self._subject_ids]
         views = build_views(items, disclosure, known, self._observe_only)
         views = [replace(v, locator=item.locator) for v, item in zip(views, items, strict=True)]
         if self._own_envelope or locators is None:
             views = yield from self.with_envelopes(views)
-        return (yield from self._register(views)) if locators is None else views
+        if locators is None:
+            return (yield from self._register(views))
+        return [self._sealed(view, view.parts.get(None)) for view in views]
 
     def decide(
-        self, items: Iterable[Item], locators: Mapping[str, str] | None = None
+        self,
+        items: Iterable[Item],
+        locators: Mapping[str, str] | None = None,
+        copy_follows: bool = False,
     ) -> Flow[Decisions]:
-        ids = dict.fromkeys(id_ for item in items for id_ in ids_by_field(item).values())
+        names = names_by_id(items)
         return Deciding.decide(
             self._client,
-            ids,
+            list(names),
             self._sink,
             self._purpose,
             self._subject_ids,
             locators=locators,
+            copy_follows=copy_follows,
+            field_names={id_: [*map(str, of)] for id_, of in names.items() if None not in of},
             observe_only=self._observe_only,
         )
 
@@ -184,11 +192,16 @@ class Projector:
         for view in views:
             if view:
                 decided = next(decisions)
-                view = replace(view, copy_id=decided.copy_id)
+                view = self._sealed(replace(view, copy_id=decided.copy_id), decided)
                 if not (decided.allowed or self._observe_only):
                     view = view.denied(decided.reason, decided.decision)
             registered.append(view)
         return registered
+
+    def _sealed(self, view: View, decided: Decision | None) -> View:
+        if view and decided and decided.encryption_key and not self._observe_only:
+            return view.holding(seal(view.content, str(decided.copy_id), decided.encryption_key))
+        return view
 
 
 def _undo(views: list[View], delete: Callable[[list[str]], Any] | None) -> Flow[None]:

@@ -16,7 +16,7 @@ from provstore.client.views.detector import open_detector
 from provstore.client.views.redaction import Redactor
 from provstore.client.views.view import Item, View
 from provstore.errors import InvalidRequest
-from provstore.model.decisions import Decision, Decisions, Verdict
+from provstore.model.decisions import Decision, Decisions, Verdict, lists_field
 
 _BEST_FIRST = (Verdict.ALLOW, Verdict.ALLOW_METADATA, Verdict.QUARANTINE, Verdict.DENY)
 
@@ -33,6 +33,15 @@ def ids_by_field(item: Item) -> dict[str | None, str]:
         remedy="Use the same field names for the envelopes and for the content.",
         field="content",
     )
+
+
+def names_by_id(items: Iterable[Item]) -> dict[str, list[str | None]]:
+    """Each envelope that needs deciding, with the fields that it stands for."""
+    names: dict[str, list[str | None]] = {}
+    for item in items:
+        for name, object_id in ids_by_field(item).items():
+            names.setdefault(object_id, []).append(name)
+    return names
 
 
 def fields_of(content: Any) -> Mapping[str, Any]:
@@ -53,6 +62,11 @@ def build_views(
     if observe_only:
         return [builder.observed(item) for item in items]
     return builder.redacted([builder.selected(item) for item in items], known)
+
+
+def _is_forbidden(part: Decision) -> bool:
+    """Denied by its labels, and not merely of no use to this sink."""
+    return part.decision is Verdict.DENY and part.reason != "field-not-listed"
 
 
 class _Builder:
@@ -76,7 +90,8 @@ class _Builder:
         if self._rules.fields is None:
             return view.holding(item.content)
         withheld: dict[str, str] = {}
-        return view.holding(self._listed(plain(item.content), withheld), withheld=withheld)
+        view = view.holding(self._listed(plain(item.content), withheld), withheld=withheld)
+        return view.denied("field-not-listed") if withheld and not view.content else view
 
     def redacted(self, views: list[View], known: Iterable[str]) -> list[View]:
         key = bytes.fromhex(self._rules.token_key)
@@ -122,15 +137,13 @@ class _Builder:
         return {name: value for name, value in data.items() if self._lists(name)}
 
     def _lists(self, name: str | None) -> bool:
-        fields = self._rules.fields
-        return fields is None or fields == ["*"] or name in fields
+        return lists_field(self._rules.fields, name)
 
     def _withhold(self, name: str, value: Any, part: Decision | None) -> str:
         """Note a value that is left out, and give the reason."""
-        refused = part is not None and not part.allowed
-        if self._rules.redact or (part and part.decision is Verdict.DENY):
+        if self._rules.redact or (part and _is_forbidden(part)):
             self._withheld_values += values_in(value)
-        if part and refused:
+        if part and not part.allowed:
             return part.reason
         return "no-envelope" if self._lists(name) else "field-not-listed"
 

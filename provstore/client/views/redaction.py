@@ -14,6 +14,7 @@ from provstore.client.views.content import texts_in
 from provstore.client.views.detector import Detector
 from provstore.client.views.folding import fold, is_word_edge
 from provstore.client.views.known import DISTINCTIVE, KnownValues, Span
+from provstore.client.views.patterns import Pattern
 
 # Consonants spell no name and no number, so a token never holds a known value by chance.
 _CONSONANTS = str.maketrans("0123456789abcdef", "bcdfghjkmnpqrstv")
@@ -34,7 +35,7 @@ class Redactor:
     ) -> None:
         self._key = key
         self._known = KnownValues(known)
-        self._patterns = {name: re.compile(text) for name, text in (patterns or {}).items()}
+        self._patterns = {name: Pattern(text) for name, text in (patterns or {}).items()}
         self._detector = detector
         self._tokens: dict[tuple[str, str | None], str] = {}
         self._issued: set[str] = set()
@@ -59,7 +60,7 @@ class Redactor:
     def find(self, text: str) -> list[Span]:
         spans = list(self._known.find(text))
         for name, pattern in self._patterns.items():
-            spans += (Span(*hit.span(), hit[0], name) for hit in pattern.finditer(text) if hit[0])
+            spans += (Span(*hit.span(), hit[0], name) for hit in pattern.find(text))
         if self._detector:
             spans += self._detector(text)
         # Removing part of a word can lay a short value bare, as `smith` does in `annsmith`.
@@ -108,7 +109,7 @@ class Redactor:
 
     def _kind_of(self, value: str) -> str:
         """Named as its pattern would name it, so the token is the same whichever finds it."""
-        fitting = (name for name, pattern in self._patterns.items() if pattern.fullmatch(value))
+        fitting = (name for name, pattern in self._patterns.items() if pattern.fits(value))
         return next(fitting, "value")
 
 

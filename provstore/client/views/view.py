@@ -13,7 +13,7 @@ from provstore.model.envelopes import Envelope
 Source: TypeAlias = Ref | Mapping[str, Ref]
 
 _REASONS = REASONS | {
-    "field-not-listed": "the sink's `fields` does not list it",
+    "would-be-reduced": "the cache would get less than the whole answer",
     "no-envelope": "the record gives no envelope for it",
     "known-value-left": "a known value was still there after redaction, perhaps split over fields",
     "recalled": "it was recalled while its copy was being written",

@@ -1,16 +1,12 @@
-"""Decisions, the copies registered with them, and diagnostic windows."""
+"""Decisions, and the copies registered with them."""
 
-from datetime import UTC, datetime, timedelta
-
-from provstore.errors import Conflict, InvalidRequest, NotFound
+from provstore.errors import Conflict, NotFound
 from provstore.model.access import Caller, Role
-from provstore.model.decisions import DecisionRequest, WindowRequest
+from provstore.model.decisions import DecisionRequest, lists_field
 from provstore.server.graph.connection import Row
-from provstore.server.service import refusals
+from provstore.server.service import diagnostics
 from provstore.server.service.digests import digest
 from provstore.server.state import Store
-
-LONGEST_WINDOW = timedelta(days=1)
 
 
 async def decide(store: Store, caller: Caller, request: DecisionRequest) -> Row:
@@ -20,6 +16,9 @@ async def decide(store: Store, caller: Caller, request: DecisionRequest) -> Row:
     given = parameters(store, caller, request)
     for reply in await store.graph.run("disclosure/decide", **given):
         by_id = {decision["object_id"]: decision for decision in reply["decisions"]}
+        for decision in reply["decisions"] if reply["window_id"] else ():
+            if copy_id := decision["copy_id"]:
+                decision["encryption_key"] = diagnostics.copy_key(store, caller, copy_id)
         return {
             "disclosure_id": request.disclosure_id,
             "sink": request.sink,
@@ -37,20 +36,19 @@ async def decide(store: Store, caller: Caller, request: DecisionRequest) -> Row:
 
 
 def parameters(store: Store, caller: Caller, request: DecisionRequest) -> Row:
-    rows = [
-        {"object_id": object_id, "copy": _copy(store, caller, request, object_id)}
-        for object_id in sorted(set(request.object_ids))
-    ]
+    rows = [_row(store, caller, request, id_) for id_ in sorted(set(request.object_ids))]
     asked = {
         "caller": caller.name,
         "sink": request.sink,
         "purpose": request.purpose,
         "scope": store.keys.pseudonyms(caller.tenant, request.subject_ids),
+        "copy_follows": request.copy_follows,
         "observe_only": request.observe_only,
         "policy_version": store.policy.version,
     }
     places = [
-        (row["object_id"], copy and copy["locator_hash"]) for row in rows for copy in [row["copy"]]
+        (row["object_id"], row["unlisted"], row["copy"] and row["copy"]["locator_hash"])
+        for row in rows
     ]
     return asked | {
         "tenant": caller.tenant,
@@ -69,18 +67,13 @@ async def report_deleted(store: Store, caller: Caller, copy_ids: list[str]) -> R
     return await _note_copies(store, caller, "disclosure/report_deleted", copy_ids)
 
 
-async def open_window(store: Store, caller: Caller, request: WindowRequest) -> Row:
-    caller.require(Role.APPROVER)
-    if not store.policy.sink(request.sink).diagnostic:
-        raise InvalidRequest(f"{request.sink!r} is not a diagnostic sink.", field="sink")
-    if not timedelta(0) < request.ends_at - datetime.now(UTC) <= LONGEST_WINDOW:
-        raise InvalidRequest("A window must end in the next 24 hours.", field="ends_at")
-    asked = request.model_dump(mode="json") | {"caller": caller.name}
-    for row in await store.graph.run(
-        "disclosure/open_window", tenant=caller.tenant, digest=digest(asked), **asked
-    ):
-        return dict(row["window"])
-    raise refusals.reused("window_id")
+def _row(store: Store, caller: Caller, request: DecisionRequest, object_id: str) -> Row:
+    names, fields = request.field_names.get(object_id), store.policy.sinks[request.sink].fields
+    return {
+        "object_id": object_id,
+        "copy": _copy(store, caller, request, object_id),
+        "unlisted": names is not None and not any(lists_field(fields, name) for name in names),
+    }
 
 
 def _copy(store: Store, caller: Caller, request: DecisionRequest, object_id: str) -> Row | None:
@@ -102,12 +95,11 @@ def _view_rules(
     return {
         "fields": sink.fields,
         "redact": sink.payload == "redacted",
-        "patterns": store.policy.redaction.patterns,
+        "patterns": store.policy.redaction.in_force if sink.payload == "redacted" else {},
         "detector": sink.detector,
         "fallback": sink.fallback,
         "token_key": store.keys.derive("tokens", caller.tenant, *scope).hex(),
         "window_id": window_id,
-        "encryption_key": window_id and store.keys.derive("window", caller.tenant, window_id).hex(),
     }
 
 

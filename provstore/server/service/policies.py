@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from provstore.errors import InvalidPolicy
-from provstore.model.policy import ConnectorSpec, Policy, Sink
+from provstore.model.access import Caller, Role
+from provstore.model.policy import ComparisonRequest, ConnectorSpec, Policy, Sink
 from provstore.server.graph.connection import Row
 from provstore.server.state import Store
 from provstore.settings import Settings
@@ -21,12 +21,7 @@ class PlacedConnector(BaseModel):
 
 
 def load(settings: Settings) -> Policy:
-    if settings.policy is None:
-        return Policy()
-    try:
-        return Policy.parse(settings.policy.read_text("utf-8-sig"))
-    except (OSError, UnicodeError) as error:
-        raise InvalidPolicy(f"{settings.policy} cannot be read as UTF-8 text: {error}.") from None
+    return Policy() if settings.policy is None else Policy.read(settings.policy)
 
 
 async def keep(store: Store) -> None:
@@ -38,6 +33,18 @@ async def keep(store: Store) -> None:
         document=store.policy.without_connector_options().model_dump_json(),
         sinks=[_properties(store, name, sink) for name, sink in store.policy.sinks.items()],
     )
+
+
+async def compare(store: Store, caller: Caller, request: ComparisonRequest) -> Row:
+    """Shaped as `Comparison`. Nothing is written, and the policy in force stays."""
+    caller.require(Role.PRIVACY)
+    changes = await store.graph.run(
+        "disclosure/compare_policy",
+        tenant=caller.tenant,
+        since=request.since and request.since.isoformat(),
+        sinks={name: sink_properties(name, sink) for name, sink in request.policy.sinks.items()},
+    )
+    return {"changes": changes}
 
 
 def placed_connector(store: Store, sink: Sink) -> PlacedConnector | None:

@@ -7,12 +7,14 @@ from provstore.model.decisions import (
     CopyIds,
     DecisionRequest,
     Decisions,
+    Reading,
+    ReadingRequest,
     Window,
     WindowRequest,
 )
-from provstore.model.policy import PolicyInForce
-from provstore.server.api.routing import as_json, asking, v1_router
-from provstore.server.service import decisions
+from provstore.model.policy import Comparison, ComparisonRequest, PolicyInForce
+from provstore.server.api.routing import PathId, as_json, asking, v1_router
+from provstore.server.service import decisions, diagnostics, policies
 
 router = v1_router("projection")
 
@@ -36,7 +38,24 @@ async def report_deleted(http: Request, body: CopyIds) -> Response:
 @router.post("/windows", response_model=Window)
 async def open_window(http: Request, body: WindowRequest) -> Response:
     """Let a diagnostic sink take content for at most a day."""
-    return as_json(await decisions.open_window(*asking(http), body))
+    return as_json(await diagnostics.open_window(*asking(http), body))
+
+
+@router.post("/windows/{window_id}/close", response_model=Window)
+async def close_window(http: Request, window_id: PathId) -> Response:
+    return as_json(await diagnostics.close_window(*asking(http), window_id))
+
+
+@router.post("/copies/read", response_model=Reading)
+async def read_diagnostic(http: Request, body: ReadingRequest) -> Response:
+    """Decide whether a diagnostic copy may be read, record that, and if so give its key."""
+    return as_json(await diagnostics.read(*asking(http), body))
+
+
+@router.post("/policy/comparison", response_model=Comparison)
+async def compare_policy(http: Request, body: ComparisonRequest) -> Response:
+    """What this policy would decide differently from the recorded past. It changes nothing."""
+    return as_json(await policies.compare(*asking(http), body))
 
 
 @router.get("/policy")
