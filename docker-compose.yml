@@ -44,6 +44,7 @@ services:
       NEO4J_internal_dbms_cypher__ip__blocklist: 0.0.0.0/0,::/0
       NEO4J_db_tx__log_rotation_retention__policy: keep_none
       NEO4J_server_memory_heap_max__size: ${PROVSTORE_NEO4J_HEAP:-2g}
+      NEO4J_db_memory_transaction_max: ${NEO4J_TRANSACTION_MEMORY:-1g} # half the heap
       NEO4J_server_memory_pagecache_size: ${PROVSTORE_NEO4J_PAGE_CACHE:-1g}
     healthcheck:
       test: NEO4J_USERNAME=neo4j NEO4J_PASSWORD="$${NEO4J_AUTH#*/}" cypher-shell "RETURN 1"

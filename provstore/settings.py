@@ -86,6 +86,8 @@ class Settings(BaseSettings):
     record_days: float = Field(
         731, ge=0, description="How long a tombstone keeps its link to the subject's pseudonym"
     )
+    queries_dir: Folder | None = Field(None, description="A folder of the team's own saved queries")
+    query_seconds: float = Field(30, gt=0, description="How long a saved or ad-hoc query may run")
     max_open_requests: int = Field(
         512, gt=0, description="Requests in progress beyond which the server answers 429"
     )

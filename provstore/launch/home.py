@@ -138,12 +138,18 @@ class Home:
             f"{self.release.configuration}\n"
             f"server.bolt.listen_address=127.0.0.1:{port}\n"
             f"server.memory.pagecache.size={self.settings.neo4j_page_cache}\n"
+            # All transactions share 70% of the heap; one runaway query must not take it all.
+            f"db.memory.transaction.max={_mebibytes(self.settings.neo4j_heap) // 2}m\n"
         )
         plugins.mkdir(exist_ok=True)
         for link in plugins.iterdir():
             link.unlink()
         for jar in self.jars.glob("plugins/*.jar"):
             (plugins / jar.name).symlink_to(jar)
+
+
+def _mebibytes(size: str) -> int:
+    return int(size[:-1]) * (1024 if size[-1] in "gG" else 1)
 
 
 def _free_port(preferred: int | None) -> int:

@@ -20,7 +20,7 @@ DataDir = Annotated[
 ]
 
 
-def settings_of_local_server(data_dir: Path | None) -> "Settings":
+def settings_of_local_server(data_dir: Path | None, **flags: object) -> "Settings":
     from contextlib import suppress
 
     from provstore.client.address import local_server
@@ -29,7 +29,7 @@ def settings_of_local_server(data_dir: Path | None) -> "Settings":
 
     with suppress(SetupError):
         data_dir = data_dir or local_server()[1]
-    return load_settings(data_dir=data_dir)
+    return load_settings(data_dir=data_dir, **flags)
 
 
 @neo4j.command()

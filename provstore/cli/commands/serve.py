@@ -19,6 +19,7 @@ def serve(
         Path | None, typer.Option(help="Holds the key, admin.token and the local database.")
     ] = None,
     policy: Annotated[Path | None, typer.Option(help="The policy file.")] = None,
+    queries: Annotated[Path | None, typer.Option(help="A folder of saved queries.")] = None,
 ) -> None:
     """Run the API, on a private Neo4j unless PROVSTORE_NEO4J_URI names another."""
     import platformdirs
@@ -26,7 +27,9 @@ def serve(
     from provstore.launch import serve as launch
     from provstore.settings import load_settings
 
-    settings = load_settings(port=port, host=host, data_dir=data_dir, policy=policy)
+    settings = load_settings(
+        port=port, host=host, data_dir=data_dir, policy=policy, queries_dir=queries
+    )
 
     def greet(started: "Started") -> None:
         for warning in started.warnings:
