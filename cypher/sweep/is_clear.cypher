@@ -1,3 +1,5 @@
-// Expression: whether `sweep` waits for nothing: no open copy, and nothing erased under a hold.
-(NOT EXISTS { MATCH (sweep)<-[:RECALLED_BY]-(copy) WHERE copy.cleared_at IS NULL }
-  AND (sweep.kind <> 'erase' OR {{sweep/held_members}} = []))
+// Expression: whether `sweep` waits for nothing: no copy that is open or has yet to be read again,
+// and nothing erased under a hold.
+(NOT EXISTS {
+    MATCH (sweep)<-[:RECALLED_BY]-(copy) WHERE copy.cleared_at IS NULL OR {{task/is_rechecking}}
+  } AND (sweep.kind <> 'erase' OR {{sweep/held_members}} = []))

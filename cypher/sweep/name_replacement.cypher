@@ -2,4 +2,5 @@
 {{sweep/this}}
 MATCH (candidate:Envelope {tenant: $tenant, object_id: $replacement_id}) WHERE {{rules/usable}}
 CREATE (sweep)-[:REPLACED_WITH]->(candidate)
+SET sweep.replacement_id = $replacement_id
 RETURN true AS found

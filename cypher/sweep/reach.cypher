@@ -4,7 +4,8 @@
 // once. Only membership of *this* sweep counts: an envelope that another has fenced may have a
 // child that neither has seen. What was born stale can only have stale children, and is left out
 // so that busy writers cannot keep a supersession going for ever.
-{{sweep/this}}
+// Once a sweep is lifted or released it reaches nothing, whoever is still carrying it on.
+{{sweep/this}} WHERE sweep.standing
 CALL (sweep) {
   WITH sweep, sweep.by_subject AS by_subject, ['SELECTED_BY'] + CASE sweep.kind
     WHEN 'expire' THEN []

@@ -4,4 +4,4 @@ UNWIND $nodes AS node
 MATCH (envelope:Envelope) WHERE elementId(envelope) = node AND envelope.erased_at IS NULL
 SET envelope.purposes = [], envelope.allowed_sinks = [], envelope.canary_ids = [],
   envelope.erased_at = datetime(), envelope.unlink_at = datetime() + duration({days: $record_days})
-REMOVE envelope.source_key, envelope.version, envelope.attributes
+REMOVE envelope.source_key, envelope.version, envelope.statements

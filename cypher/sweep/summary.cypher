@@ -12,8 +12,7 @@ CALL (sweep) {
 CALL (sweep) {
   MATCH (sweep)<-[:RECALLED_BY]-(copy)
   WITH copy.sink AS sink, copy.state AS state, count(*) AS count, max(copy.last_error) AS last_error,
-    count(CASE WHEN copy.cleared_at IS NOT NULL AND copy.due_at IS NOT NULL
-      AND copy.recheck_asked_at > coalesce(copy.checked_at, copy.registered_at) THEN 1 END) AS rechecking
+    count(CASE WHEN {{task/is_rechecking}} THEN 1 END) AS rechecking
   ORDER BY sink
   RETURN collect({
     sink: sink, state: state, count: count, last_error: last_error, rechecking: rechecking

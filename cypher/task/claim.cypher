@@ -1,8 +1,8 @@
 // Leases up to $limit due copies of $tenant in $sink for $lease_seconds, under $lease_id.
 //
-// A due copy that cannot be deleted now is put off: one under a hold, or one whose place is being
-// written. A recheck is dropped if the place has a newer owner. Gives the tasks, and how many
-// copies were looked at.
+// A due copy that cannot be deleted now is put off: one that is held or shares its place with a
+// held copy, or one whose place is being written. A recheck is dropped if the place has a newer
+// owner. Gives the tasks, and how many copies were looked at.
 WITH {{hold/covered}} AS held
 MATCH (copy:Copy {sink: $sink})
 USING INDEX copy:Copy(sink, due_at)
@@ -14,21 +14,23 @@ CALL (held, copy, location, envelope) {
   SET location._lock = true REMOVE location._lock
   SET copy._lock = true REMOVE copy._lock
   WITH * WHERE copy.due_at <= datetime()
-  WITH *, [(location)<-[:AT]-(other:Copy) WHERE other <> copy AND other.cleared_at IS NULL | other] AS others
-  WITH *, envelope IN held AS is_held, head([other IN others
-    WHERE other.confirmed_at IS NULL AND other.lease_until > datetime() | other.lease_until]) AS write_ends
+  WITH *, [(location)<-[:AT]-(other) WHERE other <> copy AND other.cleared_at IS NULL | other] AS others
+  WITH *, envelope IN held OR any(other IN others
+      WHERE any(shared IN [(other)-[:COPY_OF]->(shared) | shared] WHERE shared IN held)) AS is_held,
+    head([other IN others
+      WHERE other.confirmed_at IS NULL AND other.lease_until > datetime() | other.lease_until]) AS write_ends
   SET copy += CASE
-    WHEN copy.cleared_at IS NOT NULL AND (is_held OR any(other IN others WHERE other.registered_at > copy.registered_at))
-      THEN {due_at: null, lease_id: null}
+    WHEN copy.cleared_at IS NOT NULL AND (is_held OR any(other IN others
+        WHERE other.registered_at > copy.registered_at AND other.confirmed_at IS NOT NULL))
+      THEN {due_at: null, lease_id: null, recheck_asked_at: null}
     WHEN is_held THEN {state: 'held', due_at: datetime() + duration({hours: 1}), lease_id: null}
     WHEN write_ends IS NOT NULL THEN {due_at: write_ends, lease_id: null}
     ELSE {
       state: CASE copy.state WHEN 'held' THEN 'pending' ELSE copy.state END,
       due_at: datetime() + duration({seconds: $lease_seconds}), lease_id: $lease_id
     } END
-  RETURN collect(CASE WHEN copy.lease_id = $lease_id THEN copy {
-    .copy_id, .encrypted_locator,
-    policy_version: head([(copy)-[:KEPT_IN]->(sink) | sink.policy_version])
-  } END) AS task
+  RETURN collect(CASE WHEN copy.lease_id = $lease_id THEN [
+    copy.copy_id, copy.encrypted_locator, head([(copy)-[:KEPT_IN]->(sink) | sink.policy_version])
+  ] END) AS task
 }
 RETURN collect(head(task)) AS tasks, count(*) AS looked_at

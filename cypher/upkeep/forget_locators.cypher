@@ -8,7 +8,7 @@ CALL (copy, place, location) {
   SET location._lock = true REMOVE location._lock
   SET copy._lock = true REMOVE copy._lock
   WITH * WHERE copy.locator_until <= datetime()
-  REMOVE copy.encrypted_locator, copy.locator_until, copy.due_at, copy.lease_id
+  REMOVE copy.encrypted_locator, copy.locator_until, copy.due_at, copy.lease_id, copy.recheck_asked_at
   DELETE place
   WITH location WHERE NOT EXISTS { (location)<-[:AT]-() }
   DELETE location

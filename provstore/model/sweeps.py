@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, model_validator
 from provstore.model.base import Id, Ids, Name, Reply, Request, SubjectIds, Text, Time, new_id
 from provstore.model.envelopes import LabelRequest
 from provstore.model.labels import NameSet
+from provstore.model.regulations import time_allowed
 
 SweepKind = Literal["erase", "revoke", "supersede", "restrict", "reclassify"]
 SweepState = Literal["planned", "no_match", "fencing", "clearing", "complete", "lifting", "lifted"]
@@ -58,12 +59,17 @@ class SweepRequest(Request):
     reason: Text | None = None
     reference: Name | None = None
     regulation: Name | None = Field(None, description="GDPR and CCPA set the deadline")
-    received_on: date | None = None
+    received_on: Annotated[date, Field(le=date(8999, 12, 31))] | None = None
     deadline: date | None = None
 
     @property
     def narrowed(self) -> bool:
         return any(getattr(self, name) for name in _NARROWING)
+
+    def due_on(self, today: date) -> date | None:
+        """The deadline given, or else the one that the regulation sets."""
+        allowed = time_allowed(self.regulation or "")
+        return self.deadline or (allowed and (self.received_on or today) + allowed)
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
@@ -132,7 +138,7 @@ class Sweep(Reply):
     requested_by: str
     started_at: datetime
     completed_at: datetime | None = None
-    reopened: int = Field(description="How often a cleared copy came back")
+    reopened: int = Field(description="How often a cleared copy came back or could not be read")
     reason: str | None = None
     reference: str | None = None
     regulation: str | None = None
@@ -145,6 +151,9 @@ class Sweep(Reply):
     sinks: list[SinkProgress]
     recipients: list[Recipient]
     impact: Impact | None = Field(None, description="In a dry run, or when asked for")
+    repeats: str | None = Field(
+        None, description="In a dry run: the sweep that has already done this same request"
+    )
 
     @property
     def settled(self) -> bool:
@@ -152,6 +161,11 @@ class Sweep(Reply):
         return self.state not in ("fencing", "clearing", "lifting") and not any(
             sink.rechecking for sink in self.sinks
         )
+
+    def reopen_if_open(self) -> None:
+        """Reads are not snapshots: a copy may have reopened between the state and the counts."""
+        if self.state == "complete" and any(sink.open for sink in self.sinks):
+            self.state, self.completed_at = "clearing", None
 
 
 class SweepSummary(Reply):

@@ -24,6 +24,7 @@ class Task(Reply):
 class TaskLease(Reply):
     lease_id: str
     sink: str
+    seconds: float = Field(description="Report within this time, or they are handed out again")
     tasks: list[Task]
 
 

@@ -7,12 +7,14 @@ found or not, so a read-only replica or a missing permission fails instead of lo
 import re
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 
 from provstore.model import limits
-from provstore.model.tasks import Task, TaskReport
+from provstore.model.tasks import Task, TaskLease, TaskReport
 from provstore.recall.connector import Connector, ConnectorError, Custodian, Store, StoreFault
 
 BATCH = 1_000
+LARGEST_CLAIM = 5_000
 # How long a batch may go on being halved in search of the locators that fail.
 ISOLATION_SECONDS = 20
 
@@ -30,6 +32,20 @@ def clear(connector: Connector, tasks: list[Task]) -> list[TaskReport]:
         else:
             reports += _delete_and_read_back(connector, batch)
     return reports
+
+
+class Pace:
+    """Sizes each claim to take a quarter of its lease, so a slow store never outlasts one."""
+
+    def __init__(self) -> None:
+        self.limit = 50
+
+    @contextmanager
+    def timing(self, lease: TaskLease) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        fitting = len(lease.tasks) * lease.seconds / 4 / (time.perf_counter() - start)
+        self.limit = max(1, min(int(fitting), self.limit * 10, LARGEST_CLAIM))
 
 
 def _ask(custodian: Custodian, tasks: list[Task]) -> list[TaskReport]:

@@ -1,4 +1,4 @@
-"""Sweeps, holds and the tasks that workers take."""
+"""Sweeps, holds, receipts and access reports."""
 
 import time
 from collections.abc import Iterable
@@ -6,8 +6,11 @@ from datetime import date
 from typing import Any
 
 from provstore.client.flow import Flow, Pause, get, operation, post, route
+from provstore.client.operations.working import Working
 from provstore.client.references import Refs, ids_of, listed
 from provstore.model.base import checked
+from provstore.model.receipts import ReceiptKey, SignedReceipt
+from provstore.model.subjects import AccessReport, AccessRequest
 from provstore.model.sweeps import (
     Attestation,
     Hold,
@@ -20,10 +23,9 @@ from provstore.model.sweeps import (
     SweepRequest,
     Sweeps,
 )
-from provstore.model.tasks import ReportsTaken, TaskClaim, TaskLease, TaskReport, TaskReports
 
 
-class Recall:
+class Recall(Working):
     @operation
     def sweep(
         self,
@@ -130,13 +132,21 @@ class Recall:
         return post("/v1/readmissions", request, Readmission)
 
     @operation
-    def claim_tasks(self, sink: str, *, limit: int | None = None) -> Flow[TaskLease]:
-        return post("/v1/tasks/claim", checked(TaskClaim, sink=sink, limit=limit), TaskLease)
+    def receipt(self, sweep: Sweep | str) -> Flow[SignedReceipt]:
+        """Signed evidence of how the sweep stands; `provstore.recall.receipts.verify` checks it."""
+        return get(_path(sweep, "/receipt"), SignedReceipt)
 
     @operation
-    def report_tasks(self, lease: TaskLease, reports: list[TaskReport]) -> Flow[ReportsTaken]:
-        request = checked(TaskReports, lease_id=lease.lease_id, sink=lease.sink, reports=reports)
-        return post("/v1/tasks/report", request, ReportsTaken)
+    def receipt_key(self) -> Flow[ReceiptKey]:
+        return get("/v1/receipt-key", ReceiptKey)
+
+    @operation
+    def access_report(
+        self, subject_ids: str | Iterable[str], *, reference: str | None = None
+    ) -> Flow[AccessReport]:
+        """Everything held on the one person whose ids these are. The request is recorded."""
+        request = checked(AccessRequest, subject_ids=listed(subject_ids), reference=reference)
+        return post("/v1/access-reports", request, AccessReport)
 
 
 def _path(sweep: Sweep | str, action: str, **query: Any) -> str:

@@ -5,9 +5,10 @@ from collections import defaultdict
 from typing import Self
 
 from provstore.errors import InvalidPolicy
+from provstore.model import limits
 from provstore.model.tasks import Task, TaskClaim, TaskReport, TaskReports
 from provstore.recall.connector import CLEARED_ELSEWHERE, Connector, open_connector
-from provstore.recall.worker import clear
+from provstore.recall.worker import Pace, clear
 from provstore.server.service import policies, tasks
 from provstore.server.service.policies import PlacedConnector
 from provstore.server.state import Store
@@ -18,6 +19,7 @@ class Clearer:
         self._store = store
         self._current: dict[str, PlacedConnector] = {}
         self._opened: dict[str, Connector | None] = {}
+        self._paces: dict[str, Pace] = defaultdict(Pace)
 
     @classmethod
     async def open(cls, store: Store) -> Self:
@@ -46,27 +48,30 @@ class Clearer:
 
     async def clear_batch(self, tenant: str, sink: str) -> bool:
         """Whether there was anything to do."""
-        leased = await tasks.claim(self._store, tenant, TaskClaim(sink=sink))
-        if not (batch := leased.lease.tasks):
+        pace = self._paces[sink]
+        leased = await tasks.claim(self._store, tenant, TaskClaim(sink=sink, limit=pace.limit))
+        if not leased.lease.tasks:
             return False
-        current = self._current[sink]
-        reports = {report.copy_id: report for report in await self._clear(current, batch)}
-        # If the policy has moved the sink, what is not found in the new place may be in the old.
-        missing: dict[str, list[Task]] = defaultdict(list)
-        for task in batch:
-            if reports[task.copy_id].outcome == "never_found":
-                missing[leased.policy_versions[task.copy_id]].append(task)
-        for version, part in missing.items():
+        with pace.timing(leased.lease):
+            reports = await self._clear_everywhere(leased)
+        request = TaskReports(lease_id=leased.lease.lease_id, sink=sink, reports=reports)
+        await tasks.report(self._store, tenant, request)
+        return True
+
+    async def _clear_everywhere(self, leased: tasks.Leased) -> list[TaskReport]:
+        """If the policy has moved the sink, a copy may be in the old place, the new, or both."""
+        sink, current = leased.lease.sink, self._current[leased.lease.sink]
+        reports = {each.copy_id: each for each in await self._clear(current, leased.lease.tasks)}
+        by_version = defaultdict(list)
+        for task in leased.lease.tasks:
+            if reports[task.copy_id].outcome not in ("pending", "failed"):
+                by_version[leased.policy_versions[task.copy_id]].append(task)
+        for version, part in by_version.items():
             former = await self._former(sink, version)
             if former and former != current and former.spec.kind not in CLEARED_ELSEWHERE:
-                reports |= {report.copy_id: report for report in await self._clear(former, part)}
-        lease_id = leased.lease.lease_id
-        await tasks.report(
-            self._store,
-            tenant,
-            TaskReports(lease_id=lease_id, sink=sink, reports=[*reports.values()]),
-        )
-        return True
+                for old in await self._clear(former, part):
+                    reports[old.copy_id] = _combined(reports[old.copy_id], old)
+        return list(reports.values())
 
     async def _clear(self, placed: PlacedConnector, batch: list[Task]) -> list[TaskReport]:
         try:
@@ -92,3 +97,13 @@ class Clearer:
         return PlacedConnector.model_validate_json(
             self._store.keys.decrypt(row["encrypted_connector"])
         )
+
+
+def _combined(new: TaskReport, old: TaskReport) -> TaskReport:
+    if old.outcome != "failed":
+        return new if old.outcome == "never_found" else old
+    # Found in the new place, the copy has moved with its store, or only a password has changed.
+    if new.outcome != "never_found":
+        return new
+    cause = f"It is not in the sink's present place, and the former one failed: {old.error}"
+    return old.model_copy(update={"error": cause[: limits.TEXT_LENGTH]})

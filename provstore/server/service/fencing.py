@@ -7,12 +7,16 @@ is not yet a member, every writer has either committed a child that was found, o
 fence. Each step is safe to repeat, and commits in chunks so that no lock is held for long.
 """
 
+import asyncio
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakValueDictionary
 
 import orjson
 
+from provstore.errors import Unavailable
 from provstore.server.graph.connection import Row, Runner, Transaction
 from provstore.server.service import selection
 from provstore.server.state import Store
@@ -20,6 +24,11 @@ from provstore.server.state import Store
 PASS_NODES = 250_000
 CHUNK_NODES = 5_000
 _TELLS_RECIPIENTS = ("erase", "revoke", "restrict", "reclassify")
+_ERASING = ("erase", "expire")
+
+# Only saves work: upkeep would otherwise repeat the steps of a request that is still at them.
+_being_carried: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+_detached: set[asyncio.Task[None]] = set()
 
 
 @dataclass
@@ -88,21 +97,44 @@ class Sweeping:
             await self.in_chunks("sweep/relabel", nodes, labels=given, policy_version=version)
 
 
-async def carry_on(store: Store, tenant: str, sweep_id: str) -> None:
-    """Take the sweep as far as it can go without waiting for a store or a hold."""
+async def carry_on(store: Store, tenant: str, sweep_id: str, *, patient: bool = True) -> None:
+    """Take the sweep as far as it can go without waiting for a store or a hold.
+
+    Unless `patient`, a large erasure is only fenced, and made into tombstones in the background.
+    """
     steps = Sweeping(store, store.graph, tenant, sweep_id)
-    sweep = await steps.one("sweep/state")
-    if sweep["state"] == "fencing":
-        await _finish_fence(steps, sweep)
-        store.work_is_due.set()
+    async with _being_carried.setdefault((tenant, sweep_id), asyncio.Lock()):
         sweep = await steps.one("sweep/state")
-    if sweep["state"] == "lifting":
-        await steps.release()
-        await steps.move(["lifting"], state="lifted")
-    elif sweep["is_clear"]:
-        if sweep["kind"] in ("erase", "expire"):
-            days = store.settings.record_days
-            await steps.in_chunks("sweep/strip", await steps.members(), record_days=days)
+        if sweep["state"] == "fencing":
+            await _finish_fence(steps, sweep)
+            store.work_is_due.set()
+            sweep = await steps.one("sweep/state")
+        if sweep["state"] == "lifting":
+            await steps.release()
+            await steps.move(["lifting"], state="lifted")
+        elif sweep["state"] == "clearing":
+            if patient or sweep["kind"] not in _ERASING or sweep["size"] <= CHUNK_NODES:
+                await _conclude(steps, sweep)
+            else:
+                _in_background(store, tenant, sweep_id)
+
+
+def _in_background(store: Store, tenant: str, sweep_id: str) -> None:
+    async def go_on() -> None:
+        with suppress(Unavailable):  # upkeep takes it up again
+            await carry_on(store, tenant, sweep_id)
+
+    _detached.add(task := asyncio.create_task(go_on()))
+    task.add_done_callback(_detached.discard)
+
+
+async def _conclude(steps: Sweeping, sweep: Row) -> None:
+    # Tombstones do not wait for copies: one sink that nobody attests would keep them all whole.
+    if sweep["kind"] in _ERASING and (sweep["is_clear"] or not sweep["is_stripped"]):
+        nodes = (await steps.one("sweep/unstripped"))["nodes"]
+        await steps.in_chunks("sweep/strip", nodes, record_days=steps.store.settings.record_days)
+        await steps.move(["clearing"], stripped=True)
+    if sweep["is_clear"]:
         await steps.run("sweep/complete")
 
 
@@ -113,7 +145,7 @@ async def _finish_fence(steps: Sweeping, sweep: Row) -> None:
         await steps.move(["fencing"], standing=False)
         await steps.release()
     matched = (await steps.one("sweep/state"))["matched"]
-    await steps.move(["fencing"], state="clearing" if matched else "no_match")
+    await steps.move(["fencing"], state="clearing" if matched else "no_match", stripped=None)
 
 
 async def _revoke_what_lost_its_basis(steps: Sweeping) -> None:

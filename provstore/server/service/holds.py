@@ -4,7 +4,7 @@ from provstore.errors import NotFound
 from provstore.model.access import Caller, Role
 from provstore.model.sweeps import HoldRequest
 from provstore.server.graph.connection import Row, Transaction
-from provstore.server.service import lineage, refusals, subjects
+from provstore.server.service import journal, lineage, refusals, subjects
 from provstore.server.service.digests import digest
 from provstore.server.state import Store
 
@@ -25,6 +25,7 @@ async def place(store: Store, caller: Caller, request: HoldRequest) -> Row:
         raise refusals.reused("hold_id")
 
     hold = await store.graph.transaction(work)
+    await journal.note(store, caller, "hold", request)
     await store.graph.run("hold/apply", tenant=caller.tenant, released=False)
     return hold
 
@@ -41,6 +42,7 @@ async def release(store: Store, caller: Caller, hold_id: str) -> Row:
         raise NotFound(f"There is no hold {hold_id!r}.")
 
     hold = await store.graph.transaction(work)
+    await journal.note(store, caller, "release", hold_id=hold_id)
     store.work_is_due.set()
     return hold
 

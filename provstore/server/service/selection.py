@@ -1,10 +1,9 @@
 """The first step of every sweep: create it and select its roots, in one transaction."""
 
-from datetime import date, timedelta
+from datetime import UTC, datetime
 from typing import Any
 
 import orjson
-from dateutil.relativedelta import relativedelta
 
 from provstore.errors import InactiveParent, InvalidRequest
 from provstore.model.access import Caller
@@ -23,11 +22,6 @@ EFFECTS = {
     "restrict": "RESTRICTED_USE",
     "reclassify": "RESTRICTED_USE",
 }
-TIME_ALLOWED: dict[str, relativedelta | timedelta] = {
-    "GDPR": relativedelta(months=1),
-    "UK GDPR": relativedelta(months=1),
-    "CCPA": timedelta(days=45),
-}
 _RECORDED = {"reason", "reference", "regulation", "received_on", "agent", "run_id", "purposes"}
 _WINDOW = {"purposes", "created_after", "created_before"}
 
@@ -45,8 +39,9 @@ async def open_requested(
         "subject_ids": pseudonyms,
         "by_subject": bool(pseudonyms),
         "labels": orjson.dumps(labels).decode() if labels else None,
-        "deadline": (deadline := _deadline(request)) and deadline.isoformat(),
+        "deadline": (deadline := request.due_on(datetime.now(UTC).date())) and str(deadline),
         "request_digest": digest(asked, sorted(set(pseudonyms)), labels),
+        "terms_digest": digest(asked | {"sweep_id": None}, sorted(set(pseudonyms)), labels),
     }
     this = {"tenant": caller.tenant, "sweep_id": request.sweep_id}
     if not await _create(transaction, this, request.kind, caller.name, fields):
@@ -134,10 +129,3 @@ async def _tighten_selected(
     for object_id in result["without_expiry"]:
         cause = f"{object_id!r} would be personal or restricted data that never expires."
         raise InvalidRequest(cause, field="labels.retention_days")
-
-
-def _deadline(request: SweepRequest) -> date | None:
-    allowed = TIME_ALLOWED.get((request.regulation or "").upper())
-    if request.deadline or not (allowed and request.received_on):
-        return request.deadline
-    return request.received_on + allowed

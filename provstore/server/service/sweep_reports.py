@@ -10,9 +10,7 @@ async def report(steps: Sweeping, *, impact: bool = False) -> Sweep:
     summary = await steps.one("sweep/summary")
     sinks = _progress(summary["copies"], steps.store.policy)
     sweep = Sweep.model_validate(summary["sweep"] | {"sinks": sinks})
-    # Reads are not snapshots: a copy may have reopened between the state and the counts.
-    if sweep.state == "complete" and any(sink.open for sink in sinks):
-        sweep.state, sweep.completed_at = "clearing", None
+    sweep.reopen_if_open()
     if impact:
         sweep.impact = _impact(sweep, (await steps.one("sweep/impact"))["members"])
     return sweep

@@ -5,9 +5,16 @@ from provstore.model.access import Caller, Role
 from provstore.model.sweeps import Attestation, Sweep, SweepRequest
 from provstore.recall.connector import CLEARED_ELSEWHERE
 from provstore.server.graph.connection import Row, Transaction
-from provstore.server.service import fencing, selection, sweep_reports
+from provstore.server.service import fencing, journal, selection, subjects, sweep_reports
 from provstore.server.service.fencing import Sweeping
 from provstore.server.state import Store
+
+_AROUND_A_WORD = ".,;:!?()[]<>\"'"
+_BEYOND_ATTESTING = {
+    "held": ("are under a hold", "Release it first."),
+    "writing": ("may still be written", "Attest again once their writer's lease has ended."),
+    "readable": ("can be read back, which no word replaces", "Delete them, then recheck."),
+}
 
 
 async def start(store: Store, caller: Caller, request: SweepRequest) -> Sweep:
@@ -18,7 +25,8 @@ async def start(store: Store, caller: Caller, request: SweepRequest) -> Sweep:
     await store.graph.transaction(
         lambda transaction: selection.open_requested(store, transaction, caller, request)
     )
-    await fencing.carry_on(store, caller.tenant, request.sweep_id)
+    await journal.note(store, caller, "sweep", request)
+    await fencing.carry_on(store, caller.tenant, request.sweep_id, patient=False)
     steps = Sweeping(store, store.graph, caller.tenant, request.sweep_id)
     return await sweep_reports.report(steps, impact=request.replacement_id is not None)
 
@@ -46,6 +54,7 @@ async def lift(store: Store, caller: Caller, sweep_id: str) -> Sweep:
     await steps.move(
         ["clearing", "complete", "no_match"], state="lifting", standing=False, lifted_by=caller.name
     )
+    await journal.note(store, caller, "lift", sweep_id=sweep_id)
     await fencing.carry_on(store, caller.tenant, sweep_id)
     return await sweep_reports.report(steps)
 
@@ -58,7 +67,7 @@ async def recheck(store: Store, caller: Caller, sweep_id: str) -> Sweep:
         if sink.connector and sink.connector.kind not in CLEARED_ELSEWHERE
     ]
     result = await steps.one("task/recheck", connected_sinks=connected)
-    if result["copies"] and not result["rechecking"]:
+    if result["copies"] and result["forgotten"] == result["copies"]:
         raise Conflict(
             "The sweep's locators are gone: overwritten, or past the recheck window.",
             remedy="Its stores can no longer be read from here.",
@@ -68,20 +77,32 @@ async def recheck(store: Store, caller: Caller, sweep_id: str) -> Sweep:
 
 
 async def attest(store: Store, caller: Caller, sweep_id: str, request: Attestation) -> Sweep:
-    await _find(store, caller, sweep_id)
+    _, sweep = await _find(store, caller, sweep_id)
+    words = {word.strip(_AROUND_A_WORD) for word in request.statement.split()}
+    named = [w for w in words if store.keys.pseudonym(caller.tenant, w) in sweep["subject_ids"]]
+    subjects.refuse_naming(named, statement=request.statement)
+    sink = store.policy.sinks.get(request.sink)
 
     async def work(transaction: Transaction) -> None:
-        result = await Sweeping(store, transaction, caller.tenant, sweep_id).one(
+        rows = await Sweeping(store, transaction, caller.tenant, sweep_id).run(
             "task/attest",
             **request.model_dump(),
             caller=caller.name,
+            connector=sink.connector.kind if sink and sink.connector else "manual",
             recheck_days=store.settings.recheck_days,
         )
-        if result["found"] < max(1, len(set(request.copy_ids or ()))):
-            raise NotFound(f"The sweep has no such copies in {request.sink!r}.", field="sink")
+        _require_attested({row["standing"]: row["count"] for row in rows}, request)
 
     await store.graph.transaction(work)
     return await read(store, caller, sweep_id)
+
+
+def _require_attested(counts: dict[str, int], request: Attestation) -> None:
+    if sum(counts.values()) < max(1, len(set(request.copy_ids or ()))):
+        raise NotFound(f"The sweep has no such copies in {request.sink!r}.", field="sink")
+    for standing, (cause, remedy) in _BEYOND_ATTESTING.items():
+        if standing in counts and (request.copy_ids or "open" not in counts):
+            raise Conflict(f"{counts[standing]} of these copies {cause}.", remedy=remedy)
 
 
 async def mark_notified(store: Store, caller: Caller, sweep_id: str, sink: str) -> Sweep:
@@ -106,6 +127,7 @@ async def readmit(store: Store, caller: Caller, subject_ids: list[str]) -> list[
                 raise Conflict(cause, remedy="Finish it first.", field="subject_ids")
 
     await store.graph.transaction(work)
+    await journal.note(store, caller, "readmit", subject_ids=pseudonyms)
     return pseudonyms
 
 
@@ -120,6 +142,8 @@ async def _plan(store: Store, caller: Caller, request: SweepRequest) -> Sweep:
             matched = (await steps.one("sweep/state"))["matched"]
             await steps.move(["fencing"], state="planned" if matched else "no_match")
         plan = await sweep_reports.report(steps, impact=True)
+        for earlier in await steps.run("sweep/earlier"):
+            plan.repeats = earlier["sweep_id"]
         await transaction.roll_back()
         return plan
 

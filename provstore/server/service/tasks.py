@@ -1,11 +1,13 @@
 """Hands out copies to delete under a lease, and takes the reports. Tasks live on the copies."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 from provstore.errors import Forbidden
 from provstore.model.access import Caller
 from provstore.model.base import new_id
 from provstore.model.tasks import Task, TaskClaim, TaskLease, TaskReports
+from provstore.server.service import fencing
 from provstore.server.state import Store
 
 
@@ -28,7 +30,7 @@ async def report_as(store: Store, caller: Caller, request: TaskReports) -> int:
 
 async def claim(store: Store, tenant: str, request: TaskClaim) -> Leased:
     """No tasks means that none is due."""
-    lease_id = new_id()
+    lease_id, seconds = new_id(), store.settings.task_lease_seconds
     while True:
         (claimed,) = await store.graph.run(
             "task/claim",
@@ -36,25 +38,35 @@ async def claim(store: Store, tenant: str, request: TaskClaim) -> Leased:
             sink=request.sink,
             limit=request.limit,
             lease_id=lease_id,
-            lease_seconds=store.settings.task_lease_seconds,
+            lease_seconds=seconds,
         )
         if claimed["tasks"] or claimed["looked_at"] < request.limit:
             break
     tasks = [
-        Task(copy_id=row["copy_id"], locator=store.keys.decrypt(row["encrypted_locator"]))
-        for row in claimed["tasks"]
+        Task(copy_id=copy_id, locator=store.keys.decrypt(locator))
+        for copy_id, locator, _ in claimed["tasks"]
     ]
-    versions = {row["copy_id"]: row["policy_version"] for row in claimed["tasks"]}
-    return Leased(TaskLease(lease_id=lease_id, sink=request.sink, tasks=tasks), versions)
+    versions = {copy_id: version for copy_id, _, version in claimed["tasks"]}
+    lease = TaskLease(lease_id=lease_id, sink=request.sink, seconds=seconds, tasks=tasks)
+    return Leased(lease, versions)
 
 
 async def report(store: Store, tenant: str, request: TaskReports) -> int:
+    """Gives how many were taken. After a sink's last batch, completes the sweeps that it ended."""
+    alike = defaultdict(list)
+    for each in request.reports:
+        alike[each.outcome, each.error].append(each.copy_id)
     (taken,) = await store.graph.run(
         "task/report",
         tenant=tenant,
+        sink=request.sink,
+        lease_id=request.lease_id,
         recheck_days=store.settings.recheck_days,
-        **request.model_dump(),
+        reports=[{"outcome": o, "error": e, "copy_ids": ids} for (o, e), ids in alike.items()],
     )
+    if not await store.graph.run("task/any_due", tenant=tenant, sink=request.sink):
+        for sweep_id in taken["sweep_ids"]:
+            await fencing.carry_on(store, tenant, sweep_id, patient=False)
     return int(taken["accepted"])
 
 
