@@ -103,6 +103,10 @@ class SinkProgress(Reply):
     last_error: str | None = None
 
     @property
+    def needs_person(self) -> bool:
+        return self.connector in (None, "manual")
+
+    @property
     def open(self) -> int:
         return self.pending + self.held + self.failed
 
@@ -162,6 +166,10 @@ class Sweep(Reply):
             sink.rechecking for sink in self.sinks
         )
 
+    @property
+    def is_read_by_server(self) -> bool:
+        return any(not sink.needs_person and sink.connector != "worker" for sink in self.sinks)
+
     def reopen_if_open(self) -> None:
         """Reads are not snapshots: a copy may have reopened between the state and the counts."""
         if self.state == "complete" and any(sink.open for sink in self.sinks):
@@ -180,6 +188,18 @@ class SweepSummary(Reply):
 class Sweeps(Reply):
     sweeps: list[SweepSummary]
     truncated: bool
+
+
+class OpenCopy(Reply):
+    copy_id: str
+    sink: str
+    locator: str = Field(repr=False)
+    state: str
+    last_error: str | None
+
+
+class OpenCopies(Reply):
+    copies: list[OpenCopy]
 
 
 class Attestation(Request):

@@ -27,7 +27,7 @@ def read_time(text: str, order: DateOrder | None) -> datetime:
     readings = {_whole_date(text, first) for first in day_first}
     if len(readings) > 1:
         either = " or ".join(f"{time.day} {time:%B %Y}" for time in sorted(readings))
-        raise ValueError(f"{text!r} could be {either}; pass --date-order dmy or mdy.")
+        raise ValueError(f"{text!r} could be {either}; put the year first, or set --date-order.")
     _require_order(text, reading := readings.pop(), order)
     return reading
 

@@ -17,6 +17,8 @@ from provstore.model.sweeps import (
     HoldRequest,
     Holds,
     Notification,
+    OpenCopies,
+    OpenCopy,
     Readmission,
     SubjectsRequest,
     Sweep,
@@ -80,6 +82,11 @@ class Recall(Working):
     def recheck(self, sweep: Sweep | str) -> Flow[Sweep]:
         """Have every store read again; a copy that is back reopens the sweep."""
         return post(_path(sweep, "/recheck"), None, Sweep)
+
+    @operation
+    def open_copies(self, sweep: Sweep | str) -> Flow[list[OpenCopy]]:
+        """The copies that are not yet gone, with their locators."""
+        return (yield from get(_path(sweep, "/open-copies"), OpenCopies)).copies
 
     @operation
     def attest(

@@ -2,7 +2,7 @@
 
 from provstore.errors import Conflict, InvalidRequest, NotFound
 from provstore.model.access import Caller, Role
-from provstore.model.sweeps import Attestation, Sweep, SweepRequest
+from provstore.model.sweeps import Attestation, OpenCopies, Sweep, SweepRequest
 from provstore.recall.connector import CLEARED_ELSEWHERE
 from provstore.server.graph.connection import Row, Transaction
 from provstore.server.service import fencing, journal, selection, subjects, sweep_reports
@@ -36,6 +36,14 @@ async def read(store: Store, caller: Caller, sweep_id: str, *, impact: bool = Fa
     if sweep["is_clear"]:
         await fencing.carry_on(store, caller.tenant, sweep_id)
     return await sweep_reports.report(steps, impact=impact)
+
+
+async def open_copies(store: Store, caller: Caller, sweep_id: str) -> OpenCopies:
+    steps, _ = await _find(store, caller, sweep_id)
+    found = await steps.one("sweep/open_copies")
+    for copy in found["copies"]:
+        copy["locator"] = store.keys.decrypt(copy["encrypted_locator"])
+    return OpenCopies.model_validate(found)
 
 
 async def list_newest(store: Store, caller: Caller, unfinished: bool, limit: int) -> Row:

@@ -11,6 +11,7 @@ from provstore.model.sweeps import (
     HoldRequest,
     Holds,
     Notification,
+    OpenCopies,
     Readmission,
     SubjectsRequest,
     Sweep,
@@ -42,6 +43,12 @@ async def list_sweeps(
 @router.get("/sweeps/{sweep_id}")
 async def read_sweep(http: Request, sweep_id: PathId, impact: bool = False) -> Sweep:
     return await sweeps.read(*asking(http), sweep_id, impact=impact)
+
+
+@router.get("/sweeps/{sweep_id}/open-copies")
+async def list_open_copies(http: Request, sweep_id: PathId) -> OpenCopies:
+    """Where the copies that are not yet gone are, for whoever deletes them by hand."""
+    return await sweeps.open_copies(*asking(http), sweep_id)
 
 
 @router.post("/sweeps/{sweep_id}/lift")
