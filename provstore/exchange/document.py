@@ -51,7 +51,7 @@ _ELEMENT_POSITIONS = {
 _NOT_LINEAGE = {"alternateOf", "wasInfluencedBy", "wasStartedBy", "wasEndedBy"}
 _WITH_ROLES = {"wasAssociatedWith"} | {kind for kind, times in _TIME_POSITIONS.items() if times}
 # An export writes these beside our own terms, and will write them again.
-_RESTATED = {DPV + name for name in ("hasPurpose", "hasDataSubject", "hasRecipient")}
+_RESTATED = {f"{DPV}has{name}" for name in ("Purpose", "DataSubject", "Recipient", "Processing")}
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """What an import inferred, repaired or left out, counted by kind for its report."""
 
 from collections import Counter, defaultdict
+from copy import deepcopy
 
 from provstore.model import limits
 from provstore.model.exchange import Note
@@ -27,6 +28,8 @@ _MESSAGES = {
     "cycle-avoided": "Indirect dependencies that would have closed a cycle did not become edges.",
     "nothing-to-keep": "Attributes named to be kept do not occur in the document.",
     "senders-record": "The sender's disclosures, copies and sweeps were left out.",
+    "own-labels": "These brought labels of their own, and did not take the ones given.",
+    "already-stored": "These were stored already, and did not take the labels given.",
     "integrity-capped": "Integrity above UNTRUSTED was not taken: it needs the `authority` role.",
     "verification-ignored": "Verifications were not counted; their outputs are plain derivations.",
     "declassification-ignored": (
@@ -46,6 +49,9 @@ class Notes:
         examples = self._examples[kind]
         if len(examples) < _EXAMPLES and (short := example[: limits.ID_LENGTH]) not in examples:
             examples.append(short)
+
+    def copy(self) -> "Notes":
+        return deepcopy(self)
 
     def listed(self) -> list[Note]:
         return [

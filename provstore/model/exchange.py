@@ -6,13 +6,19 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from provstore.errors import InvalidRequest
+from provstore.errors import InvalidRequest, LimitExceeded
 from provstore.model import limits
 from provstore.model.base import Id, Ids, Name, Reply, Request, SubjectIds, Time
 from provstore.model.envelopes import LabelRequest
 
-# Options travel in this header, as JSON, when they hold subject ids: a URL ends up in logs.
-OPTIONS_HEADER = "Provstore-Options"
+# An import's subject ids travel in headers, percent-encoded and comma-separated: URLs get logged.
+SUBJECTS_HEADER = "Provstore-Subjects"
+MENTIONED_HEADER = "Provstore-Mentioned"
+
+
+def check_size(size: int) -> None:
+    if size > limits.DOCUMENT_BYTES:
+        raise LimitExceeded(f"A document may hold {limits.DOCUMENT_BYTES // 2**20} MiB at most.")
 
 
 class Format(StrEnum):
@@ -119,11 +125,11 @@ class ImportReport(Reply):
     bundles: int
     envelopes_created: int = Field(description="Junctions included")
     envelopes_joined: int = Field(description="Entities that the store already held")
-    envelopes_relabelled: int = Field(description="Stored ones that new edges reach")
+    envelopes_relabelled: int = Field(description="Stored ones that new edges made tighter")
     edges_created: int
     junctions_created: int
     verifications: int
     declassifications: int
-    sweep_ids: list[str] = Field(description="Standing sweeps that new edges extended")
+    sweep_ids: list[str] = Field(description="The sweeps that it extended or started")
     dropped_attributes: dict[str, int]
     notes: list[Note]

@@ -13,7 +13,7 @@ from provstore.exchange.names import ALIAS, digest, is_iri, unescape
 from provstore.exchange.notes import Notes
 from provstore.exchange.records import REFERENCE, TEXT, Attribute
 from provstore.exchange.vocabulary import ASSUMED_PREFIXES, PROV, XSD
-from provstore.model import limits
+from provstore.model.exchange import check_size
 
 NESTING = 256
 
@@ -36,11 +36,6 @@ def too_deep(line: int | None) -> LimitExceeded:
         f"Line {line}: the document nests more than {NESTING} levels deep.",
         remedy="Nothing was written; give the nested parts names of their own.",
     )
-
-
-def check_size(size: int) -> None:
-    if size > limits.DOCUMENT_BYTES:
-        raise LimitExceeded(f"A document may hold {limits.DOCUMENT_BYTES // 2**20} MiB at most.")
 
 
 def check_nesting(text: str, brackets: re.Pattern[str]) -> None:

@@ -1,0 +1,51 @@
+// Gives stored envelopes of $tenant their `new_parent_ids`, and tightens each of $rows to fit its
+// parents. The rows are locked, and in order. Gives those whose labels changed.
+//
+// A verification keeps the integrity that it gave. A declassified envelope follows its original
+// only in the labels that have changed since `row.original` was read.
+UNWIND $rows AS row
+CALL (row) {
+  MATCH (envelope:Envelope {tenant: $tenant, object_id: row.object_id})
+  CALL (row, envelope) {
+    UNWIND row.new_parent_ids AS id
+    MATCH (parent:Envelope {tenant: $tenant, object_id: id})
+    CREATE (envelope)-[:WAS_DERIVED_FROM]->(parent)
+  }
+  CALL (row, envelope) {
+    WITH envelope, row.original AS before
+    MATCH (envelope)-[link:WAS_DERIVED_FROM]->(parent)
+    WITH parent, link, {{exchange/inherited}} AS state, CASE
+      WHEN EXISTS { (envelope)-[:WAS_GENERATED_BY]->(:Declassification)-[:USED]->(parent) }
+      THEN head([child IN [before {.*, expires_at: datetime(before.expires_at)}] | {{rules/loosened}}])
+    END AS changed
+    RETURN max(parent.depth) + 1 AS depth, collect(CASE
+      WHEN changed IS NOT NULL THEN state {
+        .integrity, .canary_ids, .stale,
+        sensitivity: CASE WHEN 'sensitivity' IN changed THEN state.sensitivity END,
+        purposes: CASE WHEN 'purposes' IN changed THEN state.purposes END,
+        allowed_sinks: CASE WHEN 'allowed_sinks' IN changed THEN state.allowed_sinks END,
+        expires_at: CASE WHEN 'expires_at' IN changed THEN state.expires_at END,
+        subject_ids: CASE WHEN link.anonymised IS NULL THEN state.subject_ids END,
+        many_subjects: CASE WHEN link.anonymised IS NULL THEN state.many_subjects END
+      }
+      WHEN EXISTS { (envelope)-[:WAS_GENERATED_BY]->(:Verification)-[:CHECKED]->(parent) }
+      THEN state {.*, integrity: null}
+      ELSE state END) AS states
+  }
+  WITH *, properties(envelope) AS child
+  WITH *, [child] + states AS inputs
+  {{rules/meet}}
+  WITH row, envelope, depth, child, CASE WHEN child.erased_at IS NULL THEN labels
+    ELSE labels {.sensitivity, .integrity, .expires_at, .stale} END AS parent
+  WITH *, {{rules/loosened}} <> [] AS is_tighter
+  SET envelope += parent, envelope += {
+    depth: CASE WHEN depth < child.depth THEN child.depth ELSE depth END,
+    parent_ids: child.parent_ids + row.new_parent_ids,
+    kind: CASE child.kind WHEN 'source' THEN 'derived' ELSE child.kind END,
+    transform: coalesce(child.transform, $transform),
+    imported_at: CASE WHEN is_tighter OR row.new_parent_ids <> [] THEN datetime() ELSE child.imported_at END
+  }
+  WITH envelope WHERE is_tighter
+  RETURN envelope.object_id AS id, EXISTS { (envelope)<-[:COPY_OF|AGAINST]-() } AS is_relied_on
+}
+RETURN id, is_relied_on

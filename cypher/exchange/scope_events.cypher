@@ -1,0 +1,10 @@
+// The verifications and disclosures of the envelopes $ids in $tenant.
+// With $since, an older disclosure is there only if one of its copies has been cleared since.
+UNWIND $ids AS id
+MATCH (envelope:Envelope {tenant: $tenant, object_id: id})
+UNWIND [(envelope)<-[:CHECKED]-(event) | ['verification', event.verification_id]]
+  + [(envelope)<-[:DECIDED]-(event) WHERE coalesce(event.decided_at >= datetime($since), true) |
+    ['disclosure', event.disclosure_id]]
+  + [(envelope)<-[:COPY_OF]-(copy) WHERE copy.cleared_at >= datetime($since) |
+    ['disclosure', copy.disclosure_id]] AS event
+RETURN collect(DISTINCT event) AS events

@@ -1,0 +1,127 @@
+"""`provstore export` and `provstore import`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from provstore.cli.common import Json, as_text, connect, print_fields, print_json, print_table
+
+if TYPE_CHECKING:
+    from provstore.model.exchange import ImportReport
+
+app = typer.Typer()
+
+_FORMATS = "json, turtle, trig, ntriples, jsonld, provn or xml"
+
+
+@app.command()
+def export(
+    object_ids: Annotated[
+        list[str] | None, typer.Argument(metavar="[ID]...", help="The whole tenant if left out.")
+    ] = None,
+    format_: Annotated[
+        str | None,
+        typer.Option("--format", help=f"{_FORMATS}; by default as --out implies, or json."),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option("--out", "--output", "-o", help="A file to write.")
+    ] = None,
+    direction: Annotated[
+        str, typer.Option(help="The objects' `ancestors`, `descendants` or whole `family`.")
+    ] = "family",
+    subject: Annotated[list[str] | None, typer.Option(help="What is about this subject.")] = None,
+    run: Annotated[str | None, typer.Option(help="What this run used and made.")] = None,
+    since: Annotated[
+        str | None, typer.Option(help="Only changes from this time on: 2027-01-31T09:00Z.")
+    ] = None,
+    pseudonyms: Annotated[bool, typer.Option(help="Write subjects' pseudonyms.")] = True,
+    recipient: Annotated[str | None, typer.Option(help="Who gets it, for the record.")] = None,
+) -> None:
+    """Write lineage and labels as W3C PROV."""
+    scope: dict[str, Any] = {
+        "direction": direction,
+        "subject_ids": subject or None,
+        "run_id": run,
+        "since": since,
+        "pseudonyms": pseudonyms,
+        "recipient": recipient,
+    }
+    with connect() as client:
+        client.export_to(out or sys.stdout.buffer, object_ids or None, format=format_, **scope)
+
+
+@app.command("import")
+def import_(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="`-` is standard input.")],
+    sensitivity: Annotated[
+        str | None, typer.Option(help="PUBLIC, INTERNAL, PERSONAL or RESTRICTED.")
+    ] = None,
+    purpose: Annotated[list[str] | None, typer.Option(help="An allowed purpose; * is any.")] = None,
+    sink: Annotated[list[str] | None, typer.Option(help="An allowed sink; * is any.")] = None,
+    subject: Annotated[list[str] | None, typer.Option(help="Whose data it is.")] = None,
+    mentioned: Annotated[list[str] | None, typer.Option(help="Someone else named in it.")] = None,
+    retention_days: Annotated[float | None, typer.Option(help="How long it may be kept.")] = None,
+    expires_at: Annotated[str | None, typer.Option(help="Or until when.")] = None,
+    integrity: Annotated[str | None, typer.Option(help="UNTRUSTED unless given.")] = None,
+    keep: Annotated[
+        list[str] | None, typer.Option(help="An attribute to keep, such as prov:label.")
+    ] = None,
+    format_: Annotated[
+        str | None, typer.Option("--format", help=f"{_FORMATS}; by default as the extension says.")
+    ] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and write nothing.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Join W3C PROV files to the store's lineage, each one whole or not at all.
+
+    The labels are for entities that bring none; provstore's own exports need no labels.
+    """
+    from provstore.errors import ProvstoreError
+
+    options: dict[str, Any] = {
+        "sensitivity": sensitivity,
+        "integrity": integrity,
+        "purposes": purpose or None,
+        "allowed_sinks": sink or None,
+        "subject_ids": subject,
+        "mentioned_ids": mentioned,
+        "retention_days": retention_days,
+        "expires_at": expires_at,
+        "keep": keep,
+    }
+    reports: list[tuple[Path, ImportReport]] = []
+    try:
+        with connect() as client:
+            for file in files:
+                content = sys.stdin.buffer.read() if file == Path("-") else file
+                report = client.import_prov(content, format=format_, dry_run=dry_run, **options)
+                reports.append((file, report))
+    except ProvstoreError as error:
+        error.field = ", ".join(filter(None, [str(files[len(reports)]), error.field]))
+        raise
+    finally:
+        _print_reports(reports, as_json)
+
+
+def _print_reports(reports: "list[tuple[Path, ImportReport]]", as_json: bool) -> None:
+    if as_json and reports:
+        print_json({"imports": [{"file": file} | dict(report) for file, report in reports]})
+        return
+    for number, (file, report) in enumerate(reports):
+        print(end="\n" * bool(number))
+        _print_report(file, report)
+
+
+def _print_report(file: Path, report: "ImportReport") -> None:
+    print(f"{as_text(file)}: {'dry run, nothing written' if report.dry_run else 'imported'}")
+    counts = report.model_dump(exclude={"dry_run", "dropped_attributes", "notes"})
+    shown = {name: value for name, value in counts.items() if value or name == "envelopes_created"}
+    print_fields({name.replace("_", " "): value for name, value in shown.items()})
+    for note in report.notes:
+        print(f"\n{note.message} ({note.count})")
+        print("\n".join(f"  {as_text(example)}" for example in note.examples))
+    if report.dropped_attributes:
+        print()
+        print_table(["attribute dropped (see --keep)", "count"], report.dropped_attributes.items())

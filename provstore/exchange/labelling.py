@@ -1,0 +1,118 @@
+"""Which labels each new envelope asks for, and where subjects enter. Cypher combines them."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from provstore.errors import InvalidDocument, InvalidRequest
+from provstore.exchange.incoming import Node
+from provstore.exchange.notes import Notes
+from provstore.model.base import checked
+from provstore.model.envelopes import EnvelopeRequest
+
+Row: TypeAlias = dict[str, Any]
+
+_SUBJECTS = ("subject_ids", "mentioned_ids")
+_EXPIRING = ("PERSONAL", "RESTRICTED")
+_AS_GIVEN = ("status", "sensitivity", "integrity", "purposes", "allowed_sinks")
+_IF_SET = ("canary_ids", "many_subjects", "stale", "expires_at", "created_at")
+
+
+class Labelling:
+    """`given` holds the caller's labels, with pseudonyms. Parents must be labelled first.
+
+    `entering` gathers the subjects who enter at an envelope that is not a tombstone.
+    """
+
+    def __init__(self, given: Row, notes: Notes, *, is_authority: bool) -> None:
+        self.given = {"integrity": "UNTRUSTED"} | given
+        self.entering: set[str] = set()
+        self.linked: set[str] = set()
+        self._was_given = bool(given)
+        self.notes = notes
+        self._is_authority = is_authority
+        self._covered: set[str] = set()
+        self._subjects: dict[str, list[str]] = {}
+        self._checked: set[bool] = set()
+
+    def label(self, row: Row, node: Node, stored: Mapping[str, Row]) -> None:
+        if node.own:
+            self._own(row, node.own, stored)
+        elif not self._covered.isdisjoint(row.get("parent_ids", ())):
+            self._covered.add(node.id)
+        elif row["kind"] != "junction":
+            self._check_given(row)
+            self._covered.add(node.id)
+            row |= {"enter": True} | self._given_subjects()
+
+    def leave(self, object_id: str) -> None:
+        if self._was_given:
+            self.notes.add("already-stored", object_id)
+
+    def _given_subjects(self) -> Row:
+        return {key: self.given[key] for key in _SUBJECTS if key in self.given}
+
+    def _check_given(self, row: Row) -> None:
+        if (is_source := row["kind"] == "source") in self._checked:
+            return
+        self._checked.add(is_source)
+        subjects = self._given_subjects()
+        self.entering.update(*subjects.values())
+        remedy = f"Give it with the import: {row['object_id']} brings no labels of its own."
+        try:
+            if is_source:
+                checked(EnvelopeRequest, **self.given)
+        except InvalidRequest as error:
+            raise InvalidRequest(error.detail, remedy=remedy, field=error.field) from None
+        expires = "retention_days" in self.given or "expires_at" in self.given
+        if not expires and (subjects or (is_source and self.given["sensitivity"] in _EXPIRING)):
+            cause = "Personal or restricted data needs `retention_days` or `expires_at`."
+            raise InvalidRequest(cause, remedy=remedy, field="retention_days")
+
+    def _own(self, row: Row, own: Row, stored: Mapping[str, Row]) -> None:
+        id_, parent_ids = row["object_id"], row.get("parent_ids", ())
+        asked = {key: own[key] for key in _AS_GIVEN} | {k: own[k] for k in _IF_SET if own[k]}
+        if own["status"] == "ERASED":
+            asked["erased_at"] = own["erased_at"]
+        if own["integrity"] != "UNTRUSTED" and not self._is_authority:
+            asked["integrity"] = "UNTRUSTED"
+            if own["kind"] != "verified":
+                self.notes.add("integrity-capped", id_)
+        if self._was_given:
+            self.notes.add("own-labels", id_)
+        listed = self._subjects[id_] = own["subject_ids"]
+        about, mentioned = own["about_ids"], own["mentioned_ids"]
+        if listed:
+            above = [
+                self._subjects.get(p) or stored.get(p, {}).get("subject_ids") for p in parent_ids
+            ]
+            about = sorted({*about, *set(listed).difference(*filter(None, above))})
+        if not parent_ids and not (about or mentioned) and own["status"] != "ERASED":
+            about, mentioned = self._missing_subjects(id_, own)
+        if about or mentioned or (not parent_ids and own["sensitivity"] in _EXPIRING):
+            self._enter(row, own, about, mentioned)
+        if listed or about:
+            asked["subject_ids"] = sorted({*listed, *about})
+        row["own"] = asked | {key: row[key] for key in ["mentioned_ids"] if key in row}
+
+    def _missing_subjects(self, id_: str, own: Row) -> tuple[list[str], list[str]]:
+        """Personal data with no subject could never be erased, so the caller must name one."""
+        about, mentioned = (self.given.get(key, []) for key in _SUBJECTS)
+        if own["sensitivity"] != "PERSONAL" and not own["subjects_withheld"]:
+            return [], []
+        if not (about or mentioned):
+            raise InvalidRequest(
+                f"{id_} is personal data, and the document does not say whose.",
+                remedy="Name the subject with the import, or ask for an export with pseudonyms.",
+                field="subject_ids",
+            )
+        return about, mentioned
+
+    def _enter(self, row: Row, own: Row, about: list[str], mentioned: list[str]) -> None:
+        if not own["expires_at"]:
+            raise InvalidDocument(f"{row['object_id']} is personal or restricted, with no expiry.")
+        row |= {
+            key: sorted(set(ids))
+            for key, ids in zip(_SUBJECTS, (about, mentioned), strict=True)
+            if ids
+        }
+        (self.linked if own["status"] == "ERASED" else self.entering).update(about, mentioned)
