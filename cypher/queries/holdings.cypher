@@ -1,0 +1,39 @@
+// What do we hold on a subject: where, why, from whom, and until when?
+//
+// The access report starts from this statement. An erased object stays as a tombstone.
+//
+// $subject_ids (subjects): The ids of one person.
+// <subject/envelopes>
+MATCH (subject:Subject {tenant: $tenant}) WHERE subject.subject_id IN $subject_ids
+CALL (subject) {
+  MATCH (subject)<-[link:ABOUT|MENTIONS|WAS_DERIVED_FROM WHERE link.anonymised IS NULL]-+(envelope)
+  RETURN DISTINCT envelope
+}
+WITH DISTINCT envelope
+// </subject/envelopes>
+WITH collect(envelope) AS theirs
+WITH theirs,
+  // <hold/covered>
+  COLLECT {
+    MATCH (hold:Hold {tenant: $tenant, active: true})
+    CALL (hold) {
+      WITH hold, hold.by_subject AS by_subject
+      MATCH (hold)<-[link:HELD_BY|ABOUT|MENTIONS|WAS_DERIVED_FROM
+        WHERE link.anonymised IS NULL OR NOT by_subject]-+(covered:Envelope)
+      RETURN DISTINCT covered
+    }
+    RETURN DISTINCT covered
+  }
+  // </hold/covered>
+  AS under_hold
+UNWIND theirs AS envelope
+RETURN envelope.object_id AS object_id, envelope.kind AS kind, envelope.transform AS transform,
+  envelope.source_principal AS source_principal, envelope.status AS status,
+  envelope.sensitivity AS sensitivity, envelope.purposes AS purposes,
+  COLLECT {
+    MATCH (envelope)<-[:COPY_OF]-(copy:Copy) WHERE copy.cleared_at IS NULL
+    RETURN DISTINCT copy.sink AS sink ORDER BY sink
+  } AS stored_in,
+  envelope.created_at AS created_at, envelope.expires_at AS expires_at,
+  envelope IN under_hold AS held
+ORDER BY created_at, envelope.depth, object_id

@@ -1,0 +1,125 @@
+"""`provstore query` and `provstore cypher`."""
+
+import json
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from provstore.cli.common import Json, connect, print_json, print_table
+
+if TYPE_CHECKING:
+    from provstore.model.queries import QueryResult, SavedQueries
+
+app = typer.Typer()
+
+Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
+Limit = Annotated[int | None, typer.Option(help="The most rows to give; 10,000 unless set.")]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option("--param", "-p", metavar="NAME=VALUE", help="A parameter; may be repeated."),
+]
+
+
+@app.command()
+def query(
+    name: Annotated[str | None, typer.Argument(help="Leave it out to list them.")] = None,
+    subject: Annotated[
+        list[str] | None, typer.Option(help="A person's own id; repeat it for their other ids.")
+    ] = None,
+    param: Assignments = None,
+    show: Annotated[bool, typer.Option("--show", help="Print its Cypher instead.")] = False,
+    reveal: Annotated[bool, typer.Option("--reveal", help="Show people's own ids.")] = False,
+    limit: Limit = None,
+    as_json: Json = False,
+    as_csv: Csv = False,
+) -> None:
+    """List the saved queries, or run one in your tenant."""
+    with connect() as client:
+        if name is None:
+            return _print_library(client.queries(), as_json)
+        if show:
+            return _print_text(client.queries(), name)
+        parameters = _gathered([*_pairs(param), *(("subject_ids", id_) for id_ in subject or ())])
+        if parameters.keys() & {"limit", "reveal"}:
+            raise typer.BadParameter("`limit` and `reveal` are options of their own")
+        result = client.query(name, limit=limit, reveal=reveal, **parameters)
+    print_result(result, as_json=as_json, as_csv=as_csv, limited=limit is not None)
+
+
+@app.command()
+def cypher(
+    text: Annotated[str, typer.Argument(help="The query, or - to read it from standard input.")],
+    subject: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=ID", help="A parameter that the query gets as a pseudonym."),
+    ] = None,
+    param: Assignments = None,
+    limit: Limit = None,
+    as_json: Json = False,
+    as_csv: Csv = False,
+) -> None:
+    """Run read-only Cypher, as an analyst. A VALUE that is not JSON is text."""
+    subjects = _gathered(_pairs(subject))
+    parameters = _gathered([(name, _json_or_text(value)) for name, value in _pairs(param)])
+    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text
+    with connect() as client:
+        result = client.cypher(
+            text, parameters | subjects, subject_parameters=subjects, limit=limit
+        )
+    print_result(result, as_json=as_json, as_csv=as_csv, limited=limit is not None)
+
+
+def print_result(
+    result: "QueryResult", *, as_json: bool, as_csv: bool = False, limited: bool = False
+) -> None:
+    """Exits 1 if rows were left out and the caller had not `limited` them."""
+    if as_json:
+        print_json(result)
+    elif as_csv:
+        sys.stdout.buffer.write(result.to_csv().encode())
+    else:
+        print_table(result.columns, result.rows)
+    if result.truncated:
+        print(f"Only the first {len(result.rows):,} rows are shown; see --limit.", file=sys.stderr)
+        raise typer.Exit(0 if limited else 1)
+
+
+def _print_library(library: "SavedQueries", as_json: bool) -> None:
+    if as_json:
+        return print_json(library)
+    rows = [
+        (q.name, [f"[{p.name}]" if p.optional else p.name for p in q.parameters], q.question)
+        for q in library.queries
+    ]
+    rows += [(name, [], f"Cannot be used: {why}") for name, why in library.problems.items()]
+    print_table(["name", "parameters", "question"], rows)
+
+
+def _print_text(library: "SavedQueries", name: str) -> None:
+    for saved in library.queries:
+        if saved.name == name:
+            return print(saved.text, end="")
+    raise typer.BadParameter("there is no saved query of that name", param_hint="NAME")
+
+
+def _pairs(assignments: list[str] | None) -> list[tuple[str, Any]]:
+    parts = [assignment.partition("=") for assignment in assignments or ()]
+    if not all(name and equals for name, equals, _ in parts):
+        raise typer.BadParameter("write each parameter as NAME=VALUE")
+    return [(name.removeprefix("$"), value) for name, _, value in parts]
+
+
+def _gathered(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A name that is given more than once gets a list."""
+    values: dict[str, list[Any]] = {}
+    for name, value in pairs:
+        values.setdefault(name, []).append(value)
+    return {name: given[0] if len(given) == 1 else given for name, given in values.items()}
+
+
+def _json_or_text(value: str) -> Any:
+    try:
+        return json.loads(value)
+    except ValueError:
+        return value

@@ -1,0 +1,150 @@
+"""Runs Cypher that someone else wrote, so that it can do nothing but read this database.
+
+A READ transaction is not enough: it still allows LOAD CSV, SHOW, TERMINATE and many procedures.
+So Neo4j plans the query first, and it runs only if every step of that plan is a known way to read.
+"""
+
+import asyncio
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import neo4j
+from neo4j import exceptions as failures
+
+from provstore.errors import QueryRefused
+from provstore.model.queries import QueryResult
+from provstore.server.graph import cypher_text
+from provstore.server.graph.connection import Graph, Row, named
+from provstore.server.graph.values import plain, weight
+
+MOST_BYTES = 128 * 2**20
+
+_READING = re.compile(
+    r"""(Partitioned)?(
+      AllNodesScan | (Union|Intersection|Subtraction)?NodeByLabels?Scan
+    | (Multi)?Node(Unique)?Index(Seek|SeekByRange|Scan|ContainsScan|EndsWithScan)
+    | (Node|(Directed|Undirected)Relationship)By(Element)?IdSeek
+    | (Directed|Undirected)(AllRelationships|(Union)?RelationshipTypes?)Scan
+    | (Directed|Undirected)Relationship(Unique)?Index(Seek|SeekByRange|Scan|ContainsScan|EndsWithScan)
+    | (Node|Relationship)CountFromCountStore | AssertSame(Node|Relationship) | Argument
+    | (Optional|VarLength)?Expand | (Stateful)?ShortestPath | Repeat | Trail | ProjectEndpoints
+    | NullifyMetadata | Triadic(Selection|Build|Filter)
+    | (Let)?(SelectOr)?(Anti)?SemiApply | (RollUp|Conditional|AntiConditional)?Apply | Anti
+    | Node(LeftOuter|RightOuter)?HashJoin | ValueHashJoin | CartesianProduct | (Ordered)?Union
+    | Filter | Optional | Projection | CacheProperties | Unwind | (Ordered)?Distinct
+    | (Eager|Ordered)Aggregation | Eager | (Partial)?(Sort|Top) | Top1WithTies | PreserveOrder
+    | (Exhaustive)?Limit | Skip | ArgumentTracker | ProduceResults
+    )(\(.*\))?""",
+    re.VERBOSE,
+)
+# A plan shows a subquery inside an expression, and any function, only as text.
+_UNPLANNED = {
+    "LOAD CSV": re.compile(r"\bload csv\b"),
+    "a procedure": re.compile(r"\bcall \w+ \."),
+    "a plug-in's function": re.compile(
+        r"(?<!\. )\b(?!(?:(?:local)?(?:date)?time|date|duration|point|vector \. similarity)"
+        r" \. \w+ \()\w++(?: \. \w++)++ \("
+    ),
+}
+# Neo4j looks for overdue transactions only every two seconds.
+_GRACE_SECONDS = 3
+
+
+async def run(
+    graph: Graph, text: str, parameters: Row, *, limit: int, seconds: float, trusted: bool = False
+) -> QueryResult:
+    """Up to `limit` rows. Only provstore's own queries are `trusted` to go unchecked."""
+    text = cypher_text.unescaped(text)
+    try:
+        async with (
+            asyncio.timeout(seconds + _GRACE_SECONDS),
+            graph.driver.session(
+                database=graph.database,
+                default_access_mode=neo4j.READ_ACCESS,
+                bookmark_manager=graph.driver.execute_query_bookmark_manager,
+            ) as session,
+        ):
+            # Never committed: closing the session rolls it back.
+            transaction = await session.begin_transaction(timeout=seconds)
+            if not trusted:
+                await _check(transaction, text, parameters, graph.database)
+            return await _read(await transaction.run(text, parameters), limit, session)
+    except TimeoutError:
+        raise _too_slow(seconds) from None
+    except (failures.Neo4jError, failures.DriverError, OSError, OverflowError) as failure:
+        raise _explained(failure, seconds) from None
+
+
+def steps(plan: Row) -> Iterator[str]:
+    """The operators of a plan, such as `Filter` or `Expand(All)`."""
+    pending = [plan]
+    while pending:
+        step = pending.pop()
+        yield step["operatorType"].partition("@")[0]
+        pending.extend(step.get("children", ()))
+
+
+async def _check(
+    transaction: neo4j.AsyncTransaction, text: str, parameters: Row, database: str
+) -> None:
+    words = cypher_text.words(text)
+    for what, spelling in _UNPLANNED.items():
+        if spelling.search(words):
+            raise QueryRefused(f"The query uses {what}.")
+    summary = await (await transaction.run(f"EXPLAIN\n{text}", parameters)).consume()
+    if (summary.database or "").lower() != database.lower():
+        raise QueryRefused("The query is for another database.")
+    if summary.query_type != "r" or summary.plan is None:
+        raise QueryRefused("The query would change the database.")
+    for step in steps(summary.plan):
+        if not _READING.fullmatch(step):
+            raise QueryRefused(f"The query does more than read the graph: it needs {step}.")
+
+
+async def _read(result: neo4j.AsyncResult, limit: int, session: neo4j.AsyncSession) -> QueryResult:
+    answer, size = QueryResult(columns=list(result.keys()), rows=[], truncated=False), 0
+    async for record in result:
+        row: list[Any] = [plain(value) for value in record]
+        size += weight(row)
+        if len(answer.rows) == limit or size > MOST_BYTES:
+            answer.truncated = True
+            # A roll-back would first have Neo4j work through all the rows that are left.
+            session.cancel()
+            break
+        answer.rows.append(row)
+    return answer
+
+
+def _too_slow(seconds: float) -> QueryRefused:
+    return QueryRefused(
+        f"The query was stopped at the time limit of {seconds:g} s.",
+        remedy="Narrow it, and put DISTINCT straight after any variable-length pattern.",
+        reason="time-limit",
+    )
+
+
+def _explained(failure: Exception, seconds: float) -> Exception:
+    code = str(getattr(failure, "code", ""))
+    if "TimedOut" in code:
+        return _too_slow(seconds)
+    if "Memory" in code or "StackOverFlow" in code:
+        cause = "The query needs more memory than Neo4j allows it."
+        return QueryRefused(cause, remedy="Narrow it.", reason="memory-limit")
+    if "AccessMode" in code:
+        return QueryRefused("The query would change the database.")
+    if isinstance(failure, OverflowError | failures.BrokenRecordError):
+        return QueryRefused("A number or a time is out of range.", remedy="Use it as text.")
+    if isinstance(failure, failures.ClientError | failures.DatabaseError) and not isinstance(
+        failure, failures.AuthError
+    ):
+        # The lines after the first quote the query, which may hold a person's id.
+        cause = (failure.message or code).partition('\n"')[0]
+        return QueryRefused(f"Neo4j says: {_as_typed(cause)}", remedy="", reason="invalid")
+    return named(failure)
+
+
+def _as_typed(cause: str) -> str:
+    """Neo4j counts lines from the prefix that was put on a line above the query."""
+    place = re.compile(r"\(line (\d+), column (\d+) \(offset: \d+\)\)")
+    return place.sub(lambda at: f"(line {int(at[1]) - 1}, column {at[2]})", cause)
