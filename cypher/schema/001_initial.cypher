@@ -18,6 +18,8 @@ CREATE CONSTRAINT location IF NOT EXISTS FOR (n:Location) REQUIRE n.locator_hash
 CREATE CONSTRAINT sweep IF NOT EXISTS FOR (n:Sweep) REQUIRE (n.tenant, n.sweep_id) IS UNIQUE;
 CREATE CONSTRAINT hold IF NOT EXISTS FOR (n:Hold) REQUIRE (n.tenant, n.hold_id) IS UNIQUE;
 CREATE CONSTRAINT query IF NOT EXISTS FOR (n:Query) REQUIRE (n.tenant, n.query_id) IS UNIQUE;
+CREATE CONSTRAINT session IF NOT EXISTS FOR (n:Session) REQUIRE n.secret_hash IS UNIQUE;
+CREATE CONSTRAINT access_report IF NOT EXISTS FOR (n:AccessReport) REQUIRE (n.tenant, n.report_id) IS UNIQUE;
 CREATE INDEX envelope_expiry IF NOT EXISTS FOR (n:Envelope) ON (n.status, n.expires_at);
 CREATE INDEX tombstone_unlinking IF NOT EXISTS FOR (n:Envelope) ON (n.unlink_at);
 CREATE INDEX activity_run IF NOT EXISTS FOR (n:Activity) ON (n.tenant, n.run_id);
@@ -34,4 +36,7 @@ CREATE INDEX decided_decision IF NOT EXISTS FOR ()-[r:DECIDED]-() ON (r.decision
 CREATE INDEX verification_time IF NOT EXISTS FOR (n:Verification) ON (n.tenant, n.recorded_at);
 CREATE INDEX declassification_time IF NOT EXISTS FOR (n:Declassification) ON (n.tenant, n.recorded_at);
 CREATE INDEX copy_state IF NOT EXISTS FOR (n:Copy) ON (n.tenant, n.state);
+CREATE INDEX disclosure_unknown IF NOT EXISTS FOR (n:Disclosure) ON (n.tenant, n.unknown_ids);
+CREATE INDEX session_end IF NOT EXISTS FOR (n:Session) ON (n.ends_at);
+CREATE INDEX sweep_terms IF NOT EXISTS FOR (n:Sweep) ON (n.tenant, n.terms_digest);
 CALL db.awaitIndexes(3600);

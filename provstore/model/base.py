@@ -9,6 +9,7 @@ from pydantic import (
     AfterValidator,
     AwareDatetime,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     StringConstraints,
@@ -27,6 +28,12 @@ def _in_utc(time: datetime) -> datetime:
     return time.astimezone(UTC)
 
 
+def _no_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("this is a number of days, not true or false")
+    return value
+
+
 Id = Annotated[
     str, StringConstraints(min_length=1, max_length=limits.ID_LENGTH, pattern=_PRINTABLE)
 ]
@@ -43,7 +50,7 @@ SubjectId = Annotated[
 ]
 Locator = Annotated[str, StringConstraints(min_length=1, max_length=limits.TEXT_LENGTH)]
 Time = Annotated[AwareDatetime, AfterValidator(_in_utc)]
-Days = Annotated[float, Field(gt=0, le=limits.RETENTION_DAYS)]
+Days = Annotated[float, Field(gt=0, le=limits.RETENTION_DAYS), BeforeValidator(_no_boolean)]
 Ids = Annotated[list[Id], Field(max_length=limits.BATCH_ROWS)]
 SubjectIds = Annotated[list[SubjectId], Field(max_length=limits.SUBJECTS)]
 
