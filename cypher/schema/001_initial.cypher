@@ -36,7 +36,6 @@ CREATE INDEX decided_decision IF NOT EXISTS FOR ()-[r:DECIDED]-() ON (r.decision
 CREATE INDEX verification_time IF NOT EXISTS FOR (n:Verification) ON (n.tenant, n.recorded_at);
 CREATE INDEX declassification_time IF NOT EXISTS FOR (n:Declassification) ON (n.tenant, n.recorded_at);
 CREATE INDEX copy_state IF NOT EXISTS FOR (n:Copy) ON (n.tenant, n.state);
-CREATE INDEX disclosure_unknown IF NOT EXISTS FOR (n:Disclosure) ON (n.tenant, n.unknown_ids);
 CREATE INDEX session_end IF NOT EXISTS FOR (n:Session) ON (n.ends_at);
 CREATE INDEX sweep_terms IF NOT EXISTS FOR (n:Sweep) ON (n.tenant, n.terms_digest);
 CALL db.awaitIndexes(3600);
