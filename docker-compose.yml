@@ -42,6 +42,7 @@ services:
       NEO4J_server_bolt_telemetry_enabled: "false"
       NEO4J_dbms_security_allow__csv__import__from__file__urls: "false"
       NEO4J_internal_dbms_cypher__ip__blocklist: 0.0.0.0/0,::/0
+      NEO4J_internal_cypher_use__parameter__size: "false"
       NEO4J_db_tx__log_rotation_retention__policy: keep_none
       NEO4J_server_memory_heap_max__size: ${PROVSTORE_NEO4J_HEAP:-2g}
       NEO4J_db_memory_transaction_max: ${NEO4J_TRANSACTION_MEMORY:-1g} # half the heap

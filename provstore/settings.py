@@ -18,6 +18,7 @@ MACHINE_SETTINGS = {
     "maven_url",
     "java_options",
     "neo4j_version",
+    "neo4j_config",
     "neo4j_heap",
     "neo4j_page_cache",
 }
@@ -64,6 +65,7 @@ class Settings(BaseSettings):
     )
     neo4j_heap: Size = Field("2g", description="Its largest Java heap")
     neo4j_page_cache: Size = Field("1g", description="Its memory for the graph's files")
+    neo4j_config: str = Field("", description="More `key=value` settings for it, between spaces")
     java_options: str = Field("", description="More options for its Java")
     cache_dir: Folder = Field(
         default_factory=lambda: platformdirs.user_cache_path("provstore"),

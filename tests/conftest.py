@@ -70,6 +70,9 @@ def _away_from_the_users_store(tmp_path_factory):
         # A short-lived JVM starts sooner without its optimising compiler.
         options = f"-XX:TieredStopAtLevel=1 {GIVEN.java_options}"
         environment.setenv("PROVSTORE_JAVA_OPTIONS", options)
+        # A small graph's statistics change all the time, and each change would cost a new plan.
+        config = f"dbms.cypher.min_replan_interval=30m {GIVEN.neo4j_config}"
+        environment.setenv("PROVSTORE_NEO4J_CONFIG", config)
         yield
 
 
@@ -143,6 +146,22 @@ start_run_server = pytest.fixture(_server_factory, name="start_run_server", scop
 def server(neo4j_server, start_run_server):
     """The shared `LocalStore`. Override it in a module, and the fixtures below follow."""
     return start_run_server()
+
+
+@pytest.fixture(scope="session")
+def _installation(tmp_path_factory):
+    from tests.integration.installation import Installation
+
+    installation = Installation(tmp_path_factory.mktemp("installation"))
+    yield installation
+    installation.stop()
+
+
+@pytest.fixture
+def installation(_installation):
+    """A running `provstore serve` with its own Neo4j, which a test may leave stopped."""
+    _installation.start()
+    return _installation
 
 
 @pytest.fixture

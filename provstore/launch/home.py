@@ -134,18 +134,26 @@ class Home:
         conf, plugins = self.path / "conf", self.path / "plugins"
         conf.mkdir(parents=True, exist_ok=True)
         (conf / "apoc.conf").write_text(bundled("apoc.conf"))
-        (conf / "neo4j.conf").write_text(
-            f"{self.release.configuration}\n"
-            f"server.bolt.listen_address=127.0.0.1:{port}\n"
-            f"server.memory.pagecache.size={self.settings.neo4j_page_cache}\n"
-            # All transactions share 70% of the heap; one runaway query must not take it all.
-            f"db.memory.transaction.max={_mebibytes(self.settings.neo4j_heap) // 2}m\n"
-        )
+        (conf / "neo4j.conf").write_text(self._configuration(port))
         plugins.mkdir(exist_ok=True)
         for link in plugins.iterdir():
             link.unlink()
         for jar in self.jars.glob("plugins/*.jar"):
             (plugins / jar.name).symlink_to(jar)
+
+    def _configuration(self, port: int) -> str:
+        lines = [
+            *self.release.configuration,
+            f"server.memory.pagecache.size={self.settings.neo4j_page_cache}",
+            # All transactions share 70% of the heap; one runaway query must not take it all.
+            f"db.memory.transaction.max={_mebibytes(self.settings.neo4j_heap) // 2}m",
+            *self.settings.neo4j_config.split(),
+            f"server.bolt.listen_address=127.0.0.1:{port}",
+        ]
+        last_for_key = {line.partition("=")[0]: line for line in lines}
+        return "\n".join(
+            ["# provstore writes this file at each start.", *last_for_key.values(), ""]
+        )
 
 
 def _mebibytes(size: str) -> int:

@@ -34,8 +34,9 @@ class Release:
         return [Jar(name, int(size), sha256) for name, size, sha256 in map(str.split, lines)]
 
     @property
-    def configuration(self) -> str:
-        return f"{bundled('neo4j.conf')}\n{bundled(f'{self.version}.conf')}"
+    def configuration(self) -> list[str]:
+        lines = (bundled("neo4j.conf") + bundled(f"{self.version}.conf")).splitlines()
+        return [line for line in lines if line and not line.startswith("#")]
 
 
 RELEASES = {
