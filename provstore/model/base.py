@@ -52,7 +52,7 @@ Locator = Annotated[str, StringConstraints(min_length=1, max_length=limits.TEXT_
 Time = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 Days = Annotated[float, Field(gt=0, le=limits.RETENTION_DAYS), BeforeValidator(_no_boolean)]
 Ids = Annotated[list[Id], Field(max_length=limits.BATCH_ROWS)]
-SubjectIds = Annotated[list[SubjectId], Field(max_length=limits.SUBJECTS)]
+SubjectIds = Annotated[list[SubjectId], Field(max_length=limits.SUBJECTS, fail_fast=True)]
 
 
 def new_id() -> str:

@@ -80,7 +80,7 @@ class EnvelopeRequest(LabelRequest, ActivityRequest):
     def _check_source(self) -> None:
         for label in ("sensitivity", "purposes", "allowed_sinks"):
             if getattr(self, label) is None:
-                raise ValueError(f"{label}: a source has no parent to inherit this label from")
+                raise ValueError(f"{label}: a source needs this label, as it has no parent")
         if self.sensitivity is Sensitivity.PERSONAL and not (
             self.subject_ids or self.mentioned_ids
         ):
@@ -94,7 +94,7 @@ class EnvelopeRequest(LabelRequest, ActivityRequest):
 class EnvelopeBatch(Request):
     """All or nothing. A row may name earlier rows as its parents."""
 
-    envelopes: Annotated[list[EnvelopeRequest], Field(max_length=limits.BATCH_ROWS)]
+    envelopes: Annotated[list[EnvelopeRequest], Field(max_length=limits.BATCH_ROWS, fail_fast=True)]
 
 
 class Envelope(Reply):

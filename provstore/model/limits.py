@@ -1,6 +1,8 @@
 """Stated limits. Input beyond one is refused before any work is done."""
 
 BODY_BYTES = 32 * 2**20
+BODY_VALUES = 2_000_000
+BODY_PARTS = 300_000  # fields, objects and lists together
 DOCUMENT_BYTES = 256 * 2**20
 BATCH_ROWS = 10_000
 PARENTS = 10_000

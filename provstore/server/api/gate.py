@@ -7,9 +7,9 @@ from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from provstore.errors import LimitExceeded, Overloaded, ProvstoreError, Unauthenticated
+from provstore.errors import Overloaded, ProvstoreError, Unauthenticated
 from provstore.model import limits
-from provstore.server.api import problems
+from provstore.server.api import bodies, problems
 from provstore.server.api.metrics import Metrics
 from provstore.server.service import tokens
 from provstore.server.state import Store
@@ -58,28 +58,8 @@ class Gate:
                 raise Unauthenticated("The request has no bearer token.")
             scope["caller"] = await tokens.authenticate(self._store, secret.strip())
             limit = limits.DOCUMENT_BYTES if path == "/v1/prov" else limits.BODY_BYTES
-        if "transfer-encoding" in headers:
-            return _capped(receive, limit)
-        _check_size(int(headers.get("content-length", 0)), limit)
-        return receive
-
-
-def _capped(receive: Receive, limit: int) -> Receive:
-    size = 0
-
-    async def counting() -> Message:
-        nonlocal size
-        message = await receive()
-        size += len(message.get("body", b""))
-        _check_size(size, limit)
-        return message
-
-    return counting
-
-
-def _check_size(size: int, limit: int) -> None:
-    if size > limit:
-        raise LimitExceeded(f"The body is larger than {limit // 2**20} MiB.")
+        bodies.check_size(int(headers.get("content-length", 0)), limit)
+        return bodies.capped(receive, limit, is_json=path != "/v1/prov")
 
 
 def _as_problem(error: Exception) -> ProvstoreError:
