@@ -1,9 +1,9 @@
 // Decides whether $sink may see each of $rows for $purpose and $scope, and records that.
 //
 // A row has an `object_id`, perhaps a `copy` to register, and `unlisted` if it is only a field that
-// the sink does not list. Envelopes are locked before they are read,
-// so a sweep either finds the copy or has already made this a denial. A repeated request is
-// decided afresh; it gives no row if $disclosure_id is another request's, or its lease has ended.
+// the sink does not list. Envelopes are locked before they are read, so a sweep either finds the
+// copy or has already made this a denial. A repeated request is decided afresh; it gives no row if
+// $disclosure_id is another request's, or its lease has ended.
 MATCH (sink:Sink {policy_version: $policy_version, name: $sink})
 CALL () {
   UNWIND $rows AS row

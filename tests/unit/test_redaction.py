@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from provstore.client.views.content import plain, values_in
+from provstore.client.views.patterns import Pattern
 from provstore.client.views.redaction import Redactor
 from provstore.errors import InvalidRequest, LimitExceeded
 
@@ -158,3 +159,13 @@ def test_no_known_value_survives_between_any_text(values, filler):
     redactor = Redactor(b"key", values)
     pieces = TOKEN.split(redactor.redact(text, Counter()))
     assert not any(f"\n{value}\n" in piece for value in values for piece in pieces)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(
+    pattern=st.sampled_from([r"[ab]+@[ab]", r"(?i)\w*@a|b@", r"[^@]+?@", r"\d+a(?=b)", r"[a\]]+b"]),
+    text=st.text("abA@1] ", max_size=20),
+)
+def test_a_guarded_pattern_finds_what_a_plain_search_finds(pattern, text):
+    found = [hit.span() for hit in Pattern(pattern).find(text)]
+    assert found == [hit.span() for hit in re.finditer(pattern, text)]

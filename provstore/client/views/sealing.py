@@ -22,8 +22,8 @@ class Sealed:
     def __init__(self, stored: str | bytes) -> None:
         text = stored.decode(errors="replace") if isinstance(stored, bytes) else stored
         match text.split():
-            case [mark, self.copy_id, self._body] if mark == _MARK:
-                pass
+            case [mark, copy_id, body] if mark == _MARK:
+                self.copy_id, self._body = copy_id, body
             case _:
                 raise InvalidDocument(
                     "This is not a diagnostic copy.",

@@ -93,3 +93,10 @@ def admit(app, admin, case):
 @pytest.fixture
 def letter(admit, case):
     return admit(canary_ids=[case.canary])
+
+
+@pytest.fixture
+def copies(cypher, tenant):
+    """The state of each copy in this tenant, oldest first."""
+    query = "MATCH (c:Copy {tenant: $tenant}) RETURN c.state AS state ORDER BY c.registered_at"
+    return lambda: [row["state"] for row in cypher(query, tenant=tenant)]
