@@ -38,4 +38,5 @@ CREATE INDEX declassification_time IF NOT EXISTS FOR (n:Declassification) ON (n.
 CREATE INDEX copy_state IF NOT EXISTS FOR (n:Copy) ON (n.tenant, n.state);
 CREATE INDEX session_end IF NOT EXISTS FOR (n:Session) ON (n.ends_at);
 CREATE INDEX sweep_terms IF NOT EXISTS FOR (n:Sweep) ON (n.tenant, n.terms_digest);
+CREATE INDEX disclosure_unknown IF NOT EXISTS FOR (n:Disclosure) ON (n.tenant, n.unknown_count);
 CALL db.awaitIndexes(3600);
