@@ -1,4 +1,6 @@
 import os
+import re
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -28,3 +30,9 @@ def test_a_child_reads_exactly_its_parents_settings(monkeypatch):
     monkeypatch.setenv("PROVSTORE_NEO4J_URI", "bolt://127.0.0.1:1")
     with patch.dict(os.environ, settings.to_environment(), clear=True):
         assert Settings().model_dump() == settings.model_dump()
+
+
+def test_the_manual_lists_every_setting_and_no_other():
+    manual = (Path(__file__).parents[2] / "docs" / "operation.md").read_text()
+    listed = re.findall(r"^\| `PROVSTORE_(\w+)` \|", manual, re.MULTILINE)
+    assert sorted(map(str.lower, listed)) == sorted(Settings.model_fields)
