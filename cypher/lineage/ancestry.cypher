@@ -12,6 +12,11 @@ RETURN [envelope IN ancestry | {{views/envelope}}] AS envelopes,
     RETURN {{views/verification}} ORDER BY event.recorded_at, event.verification_id
   } AS verifications,
   COLLECT {
+    UNWIND ancestry AS claim
+    MATCH (claim)<-[:CHECKED]-(verification:Verification) WHERE NOT {{rules/verification_stands}}
+    RETURN verification.verification_id
+  } AS fallen_verification_ids,
+  COLLECT {
     UNWIND [ancestor IN ancestry WHERE ancestor.kind = 'declassified'] AS output
     MATCH (output)-[:WAS_GENERATED_BY]->(event:Declassification)
     RETURN {{views/declassification}}

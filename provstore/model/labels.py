@@ -9,6 +9,8 @@ from provstore.model import limits
 from provstore.model.base import Name
 
 ANY = "*"
+# With more subjects than this, an envelope is only marked as having many.
+LISTED_SUBJECTS = 32
 
 
 class _Word(StrEnum):

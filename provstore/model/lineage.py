@@ -32,10 +32,13 @@ class Explanation(Reply):
     envelopes: list[Envelope] = Field(description="The object, then every ancestor")
     edges: list[Edge]
     verifications: list[Verification]
+    fallen_verification_ids: list[str] = Field(
+        default_factory=list, description="Those revoked since, or whose authority has fallen"
+    )
     declassifications: list[Declassification]
     source_ids: list[str]
     agents: list[str]
-    mentioned_ids: list[str]
+    mentioned_ids: list[str] = Field(description="Found upwards, as far as an anonymising event")
     causes: list[Cause]
 
     @property

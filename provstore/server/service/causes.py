@@ -6,7 +6,7 @@ It computes no label. It follows a stored value upwards for as long as parents a
 from collections.abc import Callable
 from typing import TypeAlias
 
-from provstore.model.labels import ANY
+from provstore.model.labels import ANY, LISTED_SUBJECTS
 from provstore.server.graph.connection import Row
 
 # From an envelope, its parents and a label: whether it set the label, and which parents did.
@@ -32,7 +32,31 @@ def causes(object_id: str, ancestry: Row) -> list[Row]:
                 f"{_OPENINGS.get(label, '{}').format(value)} because of {' and '.join(named)}."
             )
             found.append({"label": label, "value": value, "object_ids": ids, "sentence": sentence})
-    return found + [_refutation(e) for e in ancestry["verifications"] if e["result"] == "refuted"]
+    fallen = set(ancestry["fallen_verification_ids"])
+    return found + [
+        _refutation(event)
+        for event in ancestry["verifications"]
+        if event["result"] == "refuted" and event["verification_id"] not in fallen
+    ]
+
+
+def mentioned(object_id: str, ancestry: Row) -> list[str]:
+    """The other people named in the object: those whose erasure would reach it."""
+    envelopes = {envelope["object_id"]: envelope for envelope in ancestry["envelopes"]}
+    anonymous = {
+        event["envelope"]["object_id"]: event["object_id"]
+        for event in ancestry["declassifications"]
+        if event["anonymises"]
+    }
+
+    def step(envelope: Row, parents: list[Row], _: str) -> tuple[bool, list[Row]]:
+        original_id = anonymous.get(envelope["object_id"])
+        return True, [parent for parent in parents if parent["object_id"] != original_id]
+
+    if not any(envelope["mentioned_ids"] for envelope in envelopes.values()):
+        return []
+    reached = _origins(envelopes[object_id], envelopes, "mentioned_ids", step)
+    return sorted({id_ for each in reached for id_ in envelopes[each]["mentioned_ids"]})
 
 
 def _origins(target: Row, envelopes: dict[str, Row], label: str, step: Step) -> list[str]:
@@ -72,7 +96,10 @@ def _narrowing(envelope: Row, parents: list[Row], label: str) -> tuple[bool, lis
 def _subjects(envelope: Row, parents: list[Row], label: str) -> tuple[bool, list[Row]]:
     carrying = [parent for parent in parents if parent[label] or parent["many_subjects"]]
     inherited = {id_ for parent in carrying for id_ in parent[label]}
-    return not carrying or not inherited.issuperset(envelope[label]), carrying
+    if envelope["many_subjects"]:
+        overflows = len(inherited) > LISTED_SUBJECTS or any(p["many_subjects"] for p in carrying)
+        return not overflows, carrying
+    return not inherited.issuperset(envelope[label]), carrying
 
 
 _STEPS: dict[str, Step] = {
@@ -99,6 +126,8 @@ def _value(envelope: Row, label: str) -> str | None:
     if label == "subject_ids":
         return "many subjects" if envelope["many_subjects"] else ", ".join(value) or None
     if isinstance(value, list):
+        if envelope["status"] == "ERASED":
+            return None  # a tombstone's sets are emptied by its erasure, not by an ancestor
         return "any" if value == [ANY] else ", ".join(value) or "none"
     if label == "expires_at" and value:
         return f"{value[:19]}Z"

@@ -5,7 +5,7 @@ from provstore.model.access import Caller, Role
 from provstore.model.base import new_id
 from provstore.model.events import DeclassificationRequest, VerificationRequest
 from provstore.server.graph.connection import Row, Transaction
-from provstore.server.service import fencing, refusals, selection
+from provstore.server.service import fencing, journal, refusals, selection
 from provstore.server.service.digests import digest
 from provstore.server.state import Store
 
@@ -25,12 +25,13 @@ async def verify(
         events = _events(reply["results"], "verification_id", is_batch)
         for result, event in zip(reply["results"], events, strict=True):
             if result["is_new"] and event["result"] == "refuted":
-                event["sweep_id"] = await _revoke_trust(transaction, caller, event)
+                event["sweep_id"] = await revoke_trust(transaction, caller, event)
         return events
 
     events = await store.graph.transaction(work)
     for event in events:
         if event["sweep_id"]:
+            await journal.note_own_sweep(store, caller, event["sweep_id"])
             await fencing.carry_on(store, caller.tenant, event["sweep_id"])
     return events
 
@@ -87,7 +88,8 @@ def _events(results: list[Row], id_field: str, is_batch: bool) -> list[Row]:
     return [result["event"] for result in results]
 
 
-async def _revoke_trust(transaction: Transaction, caller: Caller, refutation: Row) -> str | None:
+async def revoke_trust(transaction: Transaction, caller: Caller, refutation: Row) -> str | None:
+    """Open the sweep that revokes what was trusted on a refuted claim, if anything was."""
     (trusted,) = await transaction.run(
         "events/trusted_on_claim", tenant=caller.tenant, claim_id=refutation["claim_id"]
     )

@@ -6,7 +6,7 @@ from provstore.errors import NotFound
 from provstore.model.access import Caller, Role
 from provstore.server.graph import trigger
 from provstore.server.graph.connection import Row
-from provstore.server.service.causes import causes
+from provstore.server.service.causes import causes, mentioned
 from provstore.server.state import Store
 
 READERS = (Role.WRITER, Role.PRIVACY, Role.AUTHORITY, Role.VERIFIER, Role.APPROVER)
@@ -41,7 +41,7 @@ async def explanation(store: Store, caller: Caller, object_id: str) -> Row:
         ],
         "source_ids": sorted(e["object_id"] for e in envelopes if not e["parent_ids"]),
         "agents": sorted({e["source_principal"] for e in envelopes}),
-        "mentioned_ids": sorted({id_ for e in envelopes for id_ in e["mentioned_ids"]}),
+        "mentioned_ids": mentioned(object_id, ancestry),
         "causes": causes(object_id, ancestry),
     }
 
@@ -50,6 +50,9 @@ async def audit(store: Store, caller: Caller) -> Row:
     caller.require(Role.ADMIN)
     breaches = await store.graph.run("invariants/audit", limit=LISTED_BREACHES + 1)
     (envelopes,) = await store.graph.run("invariants/count_envelopes")
+    await store.graph.run(
+        "analysis/record_audit", breaches=len(breaches), envelopes=envelopes["count"]
+    )
     return {
         "breaches": breaches[:LISTED_BREACHES],
         "truncated": len(breaches) > LISTED_BREACHES,

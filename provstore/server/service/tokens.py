@@ -8,6 +8,7 @@ from provstore.model.access import Caller, Role, TokenRequest
 from provstore.model.base import new_id
 from provstore.server import secret_files
 from provstore.server.graph.connection import Row
+from provstore.server.service import journal
 from provstore.server.state import Store
 
 # The longest that another API process goes on accepting a revoked token.
@@ -15,14 +16,14 @@ TRUST_SECONDS = 1.0
 
 
 async def authenticate(store: Store, secret: str) -> Caller:
-    secret_hash = _hash(secret)
-    known = store.known_tokens.get(secret_hash)
+    secret_hash, known_tokens = _hash(secret), store.known_tokens
+    known = known_tokens.get(secret_hash)
     if known and time.monotonic() < known[0]:
         return known[1]
     trusted_until = time.monotonic() + TRUST_SECONDS
     for row in await store.graph.run("access/find_token", secret_hash=secret_hash):
         caller = Caller.model_validate(row["token"])
-        store.known_tokens[secret_hash] = (trusted_until, caller)
+        known_tokens[secret_hash] = (trusted_until, caller)
         return caller
     raise Unauthenticated("The token is unknown or revoked.")
 
@@ -47,7 +48,9 @@ async def list_all(store: Store, caller: Caller) -> list[Row]:
 async def revoke(store: Store, caller: Caller, token_id: str) -> Row:
     caller.require(Role.ADMIN)
     for row in await store.graph.run("access/revoke_token", token_id=token_id):
-        store.known_tokens.clear()
+        # A new mapping, so that a look-up still on its way cannot put the token back.
+        store.known_tokens = {}
+        await journal.note(store, caller, "revoke_token", token_id=token_id)
         return dict(row["token"])
     raise NotFound("There is no token with that id.", remedy="`provstore token list` shows them.")
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from provstore.errors import Conflict, InvalidRequest
 from provstore.model.access import Caller
 from provstore.server.graph.connection import Row, Transaction
+from provstore.server.keys import Keys
 from provstore.server.service import selection
 from provstore.server.service.envelope_rows import Write
 from provstore.server.state import Store
@@ -21,7 +22,7 @@ async def compare(store: Store, transaction: Transaction, caller: Caller, write:
     """Lock the keys, and point each row whose version is current at the envelope that has it."""
     sources = _sources(store, caller, write)
     found = await transaction.run(
-        "record/current_versions",
+        "versions/current",
         tenant=caller.tenant,
         sources=sorted(sources.values(), key=lambda source: source["key_hash"]),
     )
@@ -58,6 +59,14 @@ async def advance(
     return None
 
 
+def hashes(keys: Keys, tenant: str, source_key: str, version: str) -> Row:
+    """These outlive the envelope's erasure, to keep that version from returning."""
+    return {
+        "key_hash": keys.derive("source", tenant, source_key).hex(),
+        "version_hash": keys.derive("version", tenant, source_key, version).hex(),
+    }
+
+
 def _sources(store: Store, caller: Caller, write: Write) -> dict[int, Row]:
     sources, seen = {}, set()
     for index, row in enumerate(write.rows):
@@ -71,11 +80,7 @@ def _sources(store: Store, caller: Caller, write: Write) -> dict[int, Row]:
                 field="source_key",
             )
         seen.add(key)
-        # Hashed, since they outlive the envelope's erasure to keep that version from returning.
-        sources[index] = row | {
-            "key_hash": store.keys.derive("source", caller.tenant, key).hex(),
-            "version_hash": store.keys.derive("version", caller.tenant, key, row["version"]).hex(),
-        }
+        sources[index] = row | hashes(store.keys, caller.tenant, key, row["version"])
     return sources
 
 
