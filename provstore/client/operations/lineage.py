@@ -6,6 +6,15 @@ from provstore.model.envelopes import Envelope
 from provstore.model.lineage import Descendants, Explanation
 
 
+class DrawnExplanation(Explanation):
+    """An explanation that a notebook shows as a picture."""
+
+    def _repr_svg_(self) -> str:
+        from provstore import drawing
+
+        return drawing.svg(self)
+
+
 class Lineage:
     @operation
     def get(self, ref: Ref) -> Flow[Envelope]:
@@ -18,6 +27,6 @@ class Lineage:
         return get(path, Descendants)
 
     @operation
-    def explain(self, ref: Ref) -> Flow[Explanation]:
+    def explain(self, ref: Ref) -> Flow[DrawnExplanation]:
         """Every ancestor and edge, and which ancestor set each label."""
-        return get(route("/v1/envelopes/{}/explanation", id_of(ref)), Explanation)
+        return get(route("/v1/envelopes/{}/explanation", id_of(ref)), DrawnExplanation)

@@ -1,0 +1,53 @@
+"""`provstore token`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from provstore.cli.common import Json, connect, print_json, print_table
+
+if TYPE_CHECKING:
+    from provstore.model.access import Caller
+
+app = typer.Typer()
+token = typer.Typer(help="Create, list and revoke tokens.", no_args_is_help=True)
+app.add_typer(token, name="token")
+
+_ROLES = "writer, authority, verifier, approver, privacy, worker, analyst or admin; one or more."
+_COLUMNS = ("token_id", "name", "tenant", "roles", "sinks", "created_at", "revoked_at")
+
+
+@token.command(context_settings={"allow_extra_args": True})
+def create(
+    context: typer.Context,
+    name: Annotated[str, Argument(metavar="NAME", help="The principal whom it identifies.")],
+    roles: Annotated[list[str], Option("--role", metavar="ROLE...", help=_ROLES)],
+    tenant: Annotated[str | None, Option(metavar="NAME", help="Your own, if left out.")] = None,
+    sinks: Annotated[
+        list[str] | None, Option("--sink", metavar="NAME", help="Whose tasks a worker may take.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Print a new token. It is shown this once."""
+    roles = [role.strip().lower() for given in roles + context.args for role in given.split(",")]
+    new = connect().create_token(name, dict.fromkeys(roles), tenant=tenant, sinks=sinks or ())
+    print_json(new) if as_json else print(new.token)
+
+
+@token.command("list")
+def list_tokens(as_json: Json = False) -> None:
+    """Print every token, without its secret."""
+    tokens = connect().tokens()
+    print_json({"tokens": tokens}) if as_json else _print_tokens(tokens)
+
+
+@token.command()
+def revoke(token_id: Annotated[str, Argument(metavar="TOKEN_ID")], as_json: Json = False) -> None:
+    """End a token, by the id that `token list` shows."""
+    revoked = connect().revoke_token(token_id)
+    print_json(revoked) if as_json else _print_tokens([revoked])
+
+
+def _print_tokens(tokens: list["Caller"]) -> None:
+    print_table(_COLUMNS, ([getattr(each, column) for column in _COLUMNS] for each in tokens))
