@@ -1,2 +1,64 @@
+"""Scopes and recorded steps. They are built on the other operations, so they load on first use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any, Required, TypedDict, TypeVar, Unpack, cast, overload
+
+from provstore.client.flow import Awaiting, Blocking
+from provstore.client.operations.recording import Fields
+
+if TYPE_CHECKING:
+    from provstore.client.scope import AwaitingScope, BlockingScope, Scope
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class ScopeOptions(TypedDict, total=False):
+    subject: str | Iterable[str] | None
+    purpose: Required[str]
+    retention_days: float | None
+    sensitivity: str | None
+    purposes: str | Iterable[str] | None
+    allowed_sinks: str | Iterable[str]
+    agent: str | None
+    run_id: str | None
+    known: Any
+    observe_only: bool
+
+
 class Scopes:
-    pass
+    @overload
+    def scope(self: Blocking, **options: Unpack[ScopeOptions]) -> BlockingScope: ...  # type: ignore[misc]
+    @overload
+    def scope(self: Awaiting, **options: Unpack[ScopeOptions]) -> AwaitingScope: ...  # type: ignore[misc]
+    def scope(self, **options: Unpack[ScopeOptions]) -> Scope:
+        """A block that collects what is read inside it; what is produced derives from that.
+
+        `subject` and `purpose` go with every decision. They and the other labels are also those
+        of content that enters with no envelope.
+        """
+        from provstore.client.scope import AwaitingScope, BlockingScope
+
+        return (AwaitingScope if isinstance(self, Awaiting) else BlockingScope)(self, **options)
+
+    @overload
+    def step(self, transform: F, /) -> F: ...
+    @overload
+    def step(
+        self, transform: str | None = None, /, *, sink: str | None = None, **fields: Unpack[Fields]
+    ) -> Callable[[F], F]: ...
+    def step(
+        self, transform: Any = None, /, *, sink: str | None = None, **fields: Unpack[Fields]
+    ) -> Any:
+        """A decorator that records each call's result in the scope that it is called in.
+
+        With `sink`, the function hands its arguments to that recipient, so they are decided first.
+        """
+        from provstore.client.scope.steps import RecordedStep
+
+        def decorate(function: F) -> F:
+            name = transform if isinstance(transform, str) else function.__name__
+            return cast(F, RecordedStep(function, name, sink, dict(fields)).wrapper())
+
+        return decorate(transform) if callable(transform) else decorate

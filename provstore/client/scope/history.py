@@ -1,0 +1,68 @@
+"""A conversation's messages. A reply stands for what it derives from, so few need a decision."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TypeAlias
+
+from provstore.client.flow import Flow
+from provstore.client.references import Ref
+from provstore.client.scope.ledger import Ledger
+from provstore.model import limits
+from provstore.model.decisions import Decision
+from provstore.model.envelopes import Envelope
+
+# Each message's id, and those of its parents.
+Lineage: TypeAlias = Mapping[str, Sequence[str]]
+
+GONE = ("not-active", "expired")
+
+
+def covered_by(ref: Ref) -> list[str]:
+    """A verified or declassified child is looser than its parent, so it cannot stand for it."""
+    return ref.parent_ids if isinstance(ref, Envelope) and ref.kind == "derived" else []
+
+
+def tips(lineage: Lineage, without: Collection[str] = ()) -> list[str]:
+    """The messages that no other message derives from."""
+    live = [id_ for id_ in lineage if id_ not in without]
+    covered = {parent for id_ in live for parent in lineage[id_]}
+    return [id_ for id_ in live if id_ not in covered]
+
+
+def find_gone(
+    scope: Ledger, lineage: Lineage, sink: str, decided: Sequence[Decision] = ()
+) -> Flow[set[str]]:
+    """The messages that are expired, erased, revoked or restricted. `decided` covers the tips."""
+    decided = decided or (yield from _decide(scope, sink, tips(lineage)))
+    gone = {one.object_id for one in decided if one.reason in GONE} & lineage.keys()
+    if not gone:
+        return gone
+    live = _with_ancestors(lineage, (one.object_id for one in decided if one.allowed))
+    doubtful = [id_ for id_ in lineage if id_ not in live and id_ not in gone]
+    rest = yield from _decide(scope, sink, doubtful)
+    return gone | {one.object_id for one in rest if one.reason in GONE}
+
+
+def rebuild(scope: Ledger, lineage: Lineage, sink: str) -> Flow[set[str]]:
+    """Make the live messages all that the scope has read, and give the ids of the others."""
+    gone = yield from find_gone(scope, lineage, sink)
+    gone = set() if scope.observe_only else gone
+    scope.read(tips(lineage, gone), in_place_of=scope.parent_ids)
+    return gone
+
+
+def _decide(scope: Ledger, sink: str, ids: list[str]) -> Flow[list[Decision]]:
+    decided: list[Decision] = []
+    for start in range(0, len(ids), limits.BATCH_ROWS):
+        step = yield from scope.ask([sink], ids[start : start + limits.BATCH_ROWS])
+        decided += step.disclosures[0].decisions
+    return decided
+
+
+def _with_ancestors(lineage: Lineage, ids: Iterable[str]) -> set[str]:
+    reached: set[str] = set()
+    waiting = list(ids)
+    while waiting:
+        if (id_ := waiting.pop()) not in reached:
+            reached.add(id_)
+            waiting += lineage.get(id_, ())
+    return reached

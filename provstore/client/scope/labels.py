@@ -1,0 +1,31 @@
+"""Labels for one piece of content, where the scope's own would not be right."""
+
+from typing import Any, Unpack
+
+from provstore.client.operations.recording import Fields
+from provstore.client.references import Refs, ids_of
+from provstore.errors import InvalidRequest
+
+
+class Labels:
+    """With `parents`, the content is made from those objects alone, and inherits their labels.
+
+    With `source_key` and `version`, it is part of that revision of a document. This is a class
+    and not a dictionary, so that nothing parsed from a file or a model's answer can pose as one.
+    """
+
+    def __init__(
+        self,
+        parents: Refs = (),
+        *,
+        source_key: str | None = None,
+        version: str | None = None,
+        **fields: Unpack[Fields],
+    ) -> None:
+        self.parent_ids = ids_of(parents)
+        self.source_key, self.version = source_key, version
+        self.fields: dict[str, Any] = dict(fields)
+        if (source_key is None) != (version is None) or (self.parent_ids and source_key):
+            raise InvalidRequest(
+                "`source_key` and `version` go together, and without `parents`.", field="source_key"
+            )

@@ -1,0 +1,169 @@
+"""What a scope has read, and its one way to the server.
+
+A child is never looser or longer-lived than its parents, and every sweep reaches it. So once a
+product derives from all that was read, it stands for all of it: later products and decisions name
+it alone, and edges grow with the number of steps instead of its square.
+"""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from provstore.client.flow import Flow, post
+from provstore.client.references import Refs, ids_of, listed
+from provstore.client.scope.report import UNLABELLED, Report
+from provstore.client.views.content import values_in
+from provstore.errors import InvalidRequest, ProvstoreError
+from provstore.model.base import checked, new_id
+from provstore.model.decisions import Decisions
+from provstore.model.envelopes import RecordedEnvelope
+from provstore.model.steps import Step, StepRequest
+
+Row: TypeAlias = dict[str, Any]
+
+# Each is told, on the calling thread, of every disclosure and of the ids of what was produced.
+listeners: list[Callable[[Sequence[Decisions], Sequence[str]], None]] = []
+
+
+class Ledger:
+    def __init__(
+        self,
+        client: Any,
+        *,
+        purpose: str,
+        subject: str | Iterable[str] | None = None,
+        retention_days: float | None = None,
+        sensitivity: str | None = None,
+        purposes: str | Iterable[str] | None = None,
+        allowed_sinks: str | Iterable[str] = "*",
+        agent: str | None = None,
+        run_id: str | None = None,
+        known: Any = (),
+        observe_only: bool = False,
+    ) -> None:
+        self.client, self.purpose, self.observe_only = client, purpose, observe_only
+        self.subject_ids = [] if subject is None else listed(subject)
+        self.known = [*values_in(known), *self.subject_ids]
+        self.report = Report(observe_only)
+        self.last: RecordedEnvelope | None = None
+        self._maker = {"source_principal": agent, "run_id": run_id}
+        self._labels = {
+            "subject_ids": self.subject_ids,
+            "sensitivity": sensitivity,
+            "purposes": listed(purpose if purposes is None else purposes),
+            "allowed_sinks": listed(allowed_sinks),
+            "retention_days": retention_days,
+        }
+        self._read: dict[str, None] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def parent_ids(self) -> list[str]:
+        """What the next product derives from."""
+        with self._lock:
+            return list(self._read)
+
+    def read(self, objects: Refs, *, in_place_of: Iterable[str] = ()) -> None:
+        """Note that the code now holds the content of these objects."""
+        with self._lock:
+            for id_ in in_place_of:
+                self._read.pop(id_, None)
+            self._read.update(dict.fromkeys(ids_of(objects)))
+
+    def produced(self, envelopes: Sequence[RecordedEnvelope]) -> None:
+        for envelope in envelopes:
+            self.read(envelope, in_place_of=envelope.parent_ids)
+            self.last = envelope
+
+    def inheriting(self, transform: str | None, parent_ids: Sequence[str], **fields: Any) -> Row:
+        """The request for content that is made from its parents and nothing else."""
+        row = {"object_id": new_id(), "transform": transform, "parent_ids": parent_ids}
+        return row | self._maker | fields
+
+    def bare(self, transform: str | None, parent_ids: Sequence[str], **fields: Any) -> Row:
+        """The request for content that may hold anything: it also gets the scope's labels."""
+        labels = self._labels | {"integrity": "UNTRUSTED"}
+        if fields.get("expires_at"):
+            del labels["retention_days"]
+        row = self.inheriting(transform, parent_ids, **labels | fields)
+        row["sensitivity"] = row["sensitivity"] or _least_sensitivity(row)
+        return row
+
+    def product(self, transform: str, **fields: Any) -> Row:
+        """The request for a step's result. Nobody vouches for the step, so it is not VERIFIED."""
+        parent_ids = self.parent_ids
+        ceiling = {"integrity": "ASSERTED"} if parent_ids else {}
+        return self.bare(transform, parent_ids, **ceiling | fields)
+
+    def ask(
+        self,
+        sinks: Sequence[str] = (),
+        object_ids: Iterable[str] = (),
+        *,
+        inputs: Sequence[Row] = (),
+        outputs: Sequence[Row] = (),
+        locators: Mapping[str, str] | None = None,
+    ) -> Flow[Step]:
+        """Record `inputs`, decide for each sink and, if all is released, record `outputs`."""
+        asked = {
+            "object_ids": list(dict.fromkeys(object_ids)),
+            "purpose": self.purpose,
+            "subject_ids": self.subject_ids,
+            "locators": locators or {},
+            "observe_only": self.observe_only,
+        }
+        decisions = [asked | {"sink": sink} for sink in sinks]
+        try:
+            request = checked(StepRequest, inputs=inputs, decisions=decisions, outputs=outputs)
+            step = yield from post("/v1/steps", request, Step)
+        except InvalidRequest as error:
+            raise explained(error) from None
+        self.note(step.disclosures, ids_of(step.outputs))
+        return step
+
+    def require_recorded(self, step: Step) -> None:
+        """Raise what kept the step's rows from being recorded. An observer only counts it."""
+        if step.refusal:
+            refusal = ProvstoreError.from_problem(step.refusal)
+            if not self.observe_only:
+                raise refusal
+            with self._lock:
+                self.report.unrecorded[refusal.code] += 1
+
+    def record(self, row: Row) -> Flow[Step]:
+        """Record something that the code now holds."""
+        step = yield from self.ask(outputs=[row])
+        self.require_recorded(step)
+        self.produced(step.outputs)
+        return step
+
+    def note(self, disclosures: Sequence[Decisions], produced_ids: Sequence[str] = ()) -> None:
+        with self._lock:
+            for disclosure in disclosures:
+                reasons = [one.reason for one in disclosure.decisions if not one.allowed]
+                self.report.allowed += len(disclosure.decisions) - len(reasons)
+                self.report.denied.update((disclosure.sink, reason) for reason in reasons)
+        for listener in listeners:
+            listener(disclosures, produced_ids)
+
+    def note_unlabelled(self, sink: str) -> None:
+        with self._lock:
+            self.report.denied[sink, UNLABELLED] += 1
+
+
+def explained(error: InvalidRequest) -> InvalidRequest:
+    """The server's error, in the terms of someone who never wrote the request."""
+    if error.field == "retention_days" and "needs" in error.detail:
+        return InvalidRequest(error.detail, remedy="Pass `retention_days` to `client.scope`.")
+    return error
+
+
+def _least_sensitivity(row: Row) -> str:
+    if row["subject_ids"]:
+        return "PERSONAL"
+    if row["parent_ids"]:
+        return "INTERNAL"
+    raise InvalidRequest(
+        "New content is entering a scope that names no subject.",
+        remedy="Pass `subject` to `client.scope`, or `sensitivity` if it is nobody's data.",
+    )

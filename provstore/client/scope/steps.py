@@ -1,0 +1,76 @@
+"""A plain function as a recorded step."""
+
+import functools
+import inspect
+from collections.abc import AsyncIterator, Callable, Generator
+from contextlib import aclosing
+from typing import Any
+
+from provstore.client.flow import Flow, Invoke
+from provstore.client.scope import showing
+from provstore.client.scope.context import current_scope
+from provstore.client.scope.running import awaiting, blocking
+from provstore.client.scope.scope import Scope
+
+
+class RecordedStep:
+    def __init__(
+        self, function: Callable[..., Any], transform: str, sink: str | None, fields: dict[str, Any]
+    ) -> None:
+        self._function, self._transform = function, transform
+        self._sink, self._fields = sink, fields
+
+    def wrapper(self) -> Callable[..., Any]:
+        """A function of the same kind. A generator is recorded when it ends or is abandoned."""
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            return blocking(self._whole(args, kwargs))
+
+        async def coroutine(*args: Any, **kwargs: Any) -> Any:
+            return await awaiting(self._whole(args, kwargs))
+
+        def generator(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
+            scope = current_scope()
+            parts = blocking(self._start(args, kwargs))
+            try:
+                return (yield from parts)
+            finally:
+                if scope.is_open:
+                    blocking(self._finish(scope))
+
+        async def stream(*args: Any, **kwargs: Any) -> AsyncIterator[Any]:
+            scope = current_scope()
+            async with aclosing(await awaiting(self._start(args, kwargs))) as parts:
+                try:
+                    async for part in parts:
+                        yield part
+                finally:
+                    if scope.is_open:
+                        await awaiting(self._finish(scope))
+
+        kinds: list[tuple[Callable[[Any], bool], Callable[..., Any]]] = [
+            (inspect.isasyncgenfunction, stream),
+            (inspect.isgeneratorfunction, generator),
+            (inspect.iscoroutinefunction, coroutine),
+        ]
+        chosen = next((kind for test, kind in kinds if test(self._function)), call)
+        return functools.wraps(self._function)(chosen)
+
+    def _whole(self, args: Any, kwargs: Any) -> Flow[Any]:
+        result = yield from self._start(args, kwargs)
+        yield from self._finish(current_scope())
+        return result
+
+    def _start(self, args: Any, kwargs: Any) -> Flow[Any]:
+        call = inspect.signature(self._function).bind(*args, **kwargs)
+        if self._sink:
+            names = [name for name in call.arguments if name not in ("self", "cls")]
+            values = [call.arguments[name] for name in names]
+            view = yield from showing.show(current_scope(), values, self._sink)
+            if not view:
+                raise view.refusal()
+            call.arguments.update(zip(names, view.content, strict=True))
+        return (yield Invoke(functools.partial(self._function, *call.args, **call.kwargs)))
+
+    def _finish(self, scope: Scope) -> Flow[Any]:
+        return scope.record(scope.product(self._transform, **self._fields))

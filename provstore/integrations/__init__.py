@@ -1,0 +1,1 @@
+"""Governed wrappers for other frameworks. Each needs its extra, and an open scope."""

@@ -1,0 +1,151 @@
+"""A vector store behind the gate.
+
+Every method that the base class derives, `as_retriever` included, is built on the ones here.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any, Self
+
+from langchain_core.documents import Document
+from langchain_core.embeddings import Embeddings
+from langchain_core.vectorstores import VectorStore
+
+from provstore.client.flow import Flow, Invoke
+from provstore.client.scope.context import current_scope, open_scope
+from provstore.client.scope.finding import Sieve
+from provstore.client.scope.running import awaiting, blocking
+from provstore.errors import InvalidRequest
+from provstore.integrations.langchain import documents
+from provstore.integrations.langchain.indexing import Indexing
+from provstore.integrations.wrapping import AsyncMethods, report_deleted
+
+# Choosing for diversity costs the square of the number chosen.
+_MOST_DIVERSE = 128
+
+
+def _searches(name: str) -> tuple[Any, Any]:
+    """Both forms of a search that takes a query or a vector, then `k`."""
+
+    def search(self: "GovernedVectorStore", *args: Any, **kwargs: Any) -> Any:
+        return blocking(self._search(getattr(self._store, name), name, *args, **kwargs))
+
+    async def asearch(self: "GovernedVectorStore", *args: Any, **kwargs: Any) -> Any:
+        return await awaiting(self._search(getattr(self._store, f"a{name}"), name, *args, **kwargs))
+
+    return search, asearch
+
+
+class GovernedVectorStore(VectorStore):
+    """`sink` names this one collection in the policy.
+
+    With `reader`, a search also drops what that sink may not see. `identify` gives the object id
+    of a document that was stored unwrapped. A search looks at `most_hits` hits at most.
+    """
+
+    def __init__(
+        self,
+        store: VectorStore,
+        sink: str,
+        *,
+        reader: str | None = None,
+        identify: documents.Identify | None = None,
+        most_hits: int = 1_000,
+    ) -> None:
+        for needed in ("delete", "get_by_ids"):
+            if getattr(type(store), needed) is getattr(VectorStore, needed):
+                raise InvalidRequest(
+                    f"{type(store).__name__} has no `{needed}`, so its copies could not be erased "
+                    "and read back.",
+                    remedy="Add that method in a subclass, or use another store.",
+                )
+        self._store, self._sinks = store, [sink, reader] if reader else [sink]
+        self._describe = partial(documents.as_candidate, identify=identify)
+        self._most_hits = most_hits
+
+    @property
+    def embeddings(self) -> Embeddings | None:
+        return self._store.embeddings
+
+    @classmethod
+    def from_texts(cls, *args: Any, **kwargs: Any) -> Self:
+        raise InvalidRequest(
+            "A governed store wraps one that exists.",
+            remedy="Use `GovernedVectorStore(store, sink)`, then `add_texts`.",
+        )
+
+    def add_documents(self, documents: list[Document], **kwargs: Any) -> list[str]:
+        return blocking(self._add(self._store, documents, **kwargs))
+
+    async def aadd_documents(self, documents: list[Document], **kwargs: Any) -> list[str]:
+        return await awaiting(self._add(AsyncMethods(self._store), documents, **kwargs))
+
+    def get_by_ids(self, ids: Sequence[str], /) -> list[Document]:
+        return blocking(self._get(self._store, ids))
+
+    async def aget_by_ids(self, ids: Sequence[str], /) -> list[Document]:
+        return await awaiting(self._get(AsyncMethods(self._store), ids))
+
+    similarity_search, asimilarity_search = _searches("similarity_search")
+    similarity_search_by_vector, asimilarity_search_by_vector = _searches(
+        "similarity_search_by_vector"
+    )
+    similarity_search_with_score, asimilarity_search_with_score = _searches(
+        "similarity_search_with_score"
+    )
+    similarity_search_with_relevance_scores, asimilarity_search_with_relevance_scores = _searches(
+        "similarity_search_with_relevance_scores"
+    )
+    max_marginal_relevance_search, amax_marginal_relevance_search = _searches(
+        "max_marginal_relevance_search"
+    )
+    max_marginal_relevance_search_by_vector, amax_marginal_relevance_search_by_vector = _searches(
+        "max_marginal_relevance_search_by_vector"
+    )
+
+    def delete(self, ids: Sequence[str] | None = None, **kwargs: Any) -> bool | None:
+        """Needs no scope, since the erasure worker calls it too; in one, it is also reported."""
+        if ids is None or kwargs:
+            raise InvalidRequest("A governed store deletes by id only.", remedy="Pass `ids` alone.")
+        if not ids:
+            return True
+        stored = self._store.get_by_ids(list(ids)) if open_scope() else []
+        result = self._store.delete(list(ids))
+        if stored and result is not False:
+            blocking(report_deleted(one.metadata.get(documents.COPY) for one in stored))
+        return result
+
+    def present(self, locators: Sequence[str], /) -> list[str]:
+        """Those of the store's ids that can still be read. With `delete`, it makes a connector."""
+        found = [documents.locator_of(one) for one in self._store.get_by_ids(list(locators))]
+        if set(found) <= set(locators):
+            return [str(locator) for locator in found]
+        # The store gives ids back in a spelling of its own, or not at all.
+        return [locator for locator in locators if self._store.get_by_ids([locator])]
+
+    def _add(
+        self, store: Any, given: Iterable[Document], ids: Any = None, **options: Any
+    ) -> Flow[list[str]]:
+        return Indexing(store, self._sinks[0], options).add(list(given), ids)
+
+    def _get(self, store: Any, ids: Sequence[str]) -> Flow[list[Document]]:
+        sieve = Sieve(current_scope(), *self._sinks)
+        stored = (yield Invoke(partial(store.get_by_ids, list(ids)))) if ids else []
+        return [
+            documents.as_hit(one) for one in (yield from sieve.sift(map(self._describe, stored)))
+        ]
+
+    def _search(
+        self, search: Callable[..., Any], name: str, *args: Any, **options: Any
+    ) -> Flow[list[Any]]:
+        query, rest = args[:1], args[1:]
+        options |= dict(zip(("k", "fetch_k", "lambda_mult"), rest, strict=False))
+        k, is_diverse = options.pop("k", 4), name.startswith("max_marginal")
+
+        def fetch(count: int) -> Flow[Any]:
+            pool = {"fetch_k": max(options.get("fetch_k", 20), count)} if is_diverse else {}
+            return (yield Invoke(partial(search, *query, k=count, **options | pool)))
+
+        most = min(self._most_hits, _MOST_DIVERSE) if is_diverse else self._most_hits
+        sieve = Sieve(current_scope(), *self._sinks)
+        return [*map(documents.as_hit, (yield from sieve.search(fetch, self._describe, k, most)))]
