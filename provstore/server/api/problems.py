@@ -53,7 +53,8 @@ async def _from_framework(_: Request, error: HTTPException) -> Response:
     if isinstance(error.__cause__, ProvstoreError):
         return respond(error.__cause__)
     if error.status_code == 404:
-        return respond(NotFound("There is no such route.", remedy="/openapi.json lists them."))
+        remedy = "/openapi.json lists them; an id in a path must be percent-encoded."
+        return respond(NotFound("There is no such route.", remedy=remedy))
     if error.status_code == 405:
         response = respond(MethodNotAllowed("The route does not take this method."))
         response.headers.update(error.headers or {})

@@ -36,7 +36,7 @@ async def record_batch(http: Request, body: EnvelopeBatch) -> Response:
     return as_json({"envelopes": await recording.record(*asking(http), body.envelopes)})
 
 
-@router.get("/envelopes/{object_id:path}/descendants", response_model=Descendants)
+@router.get("/envelopes/{object_id}/descendants", response_model=Descendants)
 async def descendants(
     http: Request, object_id: PathId, limit: Annotated[int, Query(ge=0, le=_NO_LIMIT)] = _NO_LIMIT
 ) -> Response:
@@ -50,13 +50,13 @@ async def descendants(
     return StreamingResponse(parts, media_type="application/json")
 
 
-@router.get("/envelopes/{object_id:path}/explanation", response_model=Explanation)
+@router.get("/envelopes/{object_id}/explanation", response_model=Explanation)
 async def explanation(http: Request, object_id: PathId) -> Response:
     """Every ancestor and edge, and which ancestor set each label."""
     return as_json(await lineage.explanation(*asking(http), object_id))
 
 
-@router.get("/envelopes/{object_id:path}", response_model=Envelope)
+@router.get("/envelopes/{object_id}", response_model=Envelope)
 async def read_envelope(http: Request, object_id: PathId) -> Response:
     return as_json(await lineage.envelope(*asking(http), object_id))
 
