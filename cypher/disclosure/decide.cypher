@@ -34,12 +34,13 @@ CALL (disclosure, sink, repeated) {
 CALL (items, disclosure, sink, window_id, repeated) {
   UNWIND items AS item
   WITH item.row AS row, item.envelope AS envelope, $purpose AS purpose, $scope AS scope,
-    window_id IS NOT NULL AND (item.row.copy IS NOT NULL OR $copy_follows) AS window_open
+    window_id IS NOT NULL AND (item.row.copy IS NOT NULL OR $provisional) AS window_open
   {{rules/decide}}
   WITH row, envelope, CASE WHEN decision = 'ALLOW' AND row.unlisted
     THEN ['DENY', 'field-not-listed'] ELSE [decision, reason] END AS outcome
   WITH row, envelope, outcome[0] AS decision, outcome[1] AS reason
-  WITH *, envelope IS NOT NULL AND (decision = 'ALLOW' OR $observe_only) AS released
+  WITH *, envelope IS NOT NULL AND NOT $provisional
+    AND (decision = 'ALLOW' OR $observe_only) AS released
   CALL (row, envelope, sink, disclosure, released) {
     WITH * WHERE released AND row.copy IS NOT NULL
     {{disclosure/register_copy}}

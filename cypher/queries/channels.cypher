@@ -30,8 +30,7 @@ CALL (sink, since) {
     collect(DISTINCT CASE WHEN decided.released THEN disclosure.purpose END) AS purposes_seen,
     collect(DISTINCT moved.sensitivity) AS sensitivity_seen,
     collect(DISTINCT moved.integrity) AS integrity_seen,
-    collect(DISTINCT CASE WHEN decided.released THEN disclosure.requested_by END) AS senders,
-    count(CASE WHEN decided.released AND decided.copy_id IS NULL THEN decision END) AS without_copy
+    collect(DISTINCT CASE WHEN decided.released THEN disclosure.requested_by END) AS senders
 }
 WITH * WHERE in_force OR decisions > 0
 RETURN sink.name AS sink,
@@ -40,7 +39,6 @@ RETURN sink.name AS sink,
     CASE WHEN sink.operator IS NULL THEN 'no operator' END,
     CASE WHEN sink.retention_days IS NULL THEN 'no retention' END,
     CASE WHEN sink.connector IS NULL THEN 'no connector' END,
-    CASE WHEN sink.connector IS NOT NULL AND without_copy > 0 THEN 'released with no copy registered' END,
     CASE WHEN overridden > 0 THEN 'released against a decision (observe-only)' END
   ] WHERE flag IS NOT NULL] AS flags,
   sink.operator AS operator, sink.region AS region,

@@ -63,8 +63,8 @@ class DecisionRequest(Request):
         repr=False,
         description="Where each object's copy is about to be written",
     )
-    copy_follows: bool = Field(
-        False, description="These make up one view, whose own copy the next request registers"
+    provisional: bool = Field(
+        False, description="No content goes out on this answer; another request comes first"
     )
     field_names: dict[Id, list[str]] = Field(
         default_factory=dict,
@@ -80,6 +80,8 @@ class DecisionRequest(Request):
     def _is_consistent(self) -> Self:
         if self.purpose == "*":
             raise ValueError('purpose: a request has one real purpose, not "*"')
+        if self.provisional and self.locators:
+            raise ValueError("locators: a provisional request registers no copy")
         for name in ("locators", "field_names"):
             if not getattr(self, name).keys() <= set(self.object_ids):
                 raise ValueError(f"{name}: each key must be one of `object_ids`")

@@ -142,6 +142,17 @@ def test_text_beside_binary_data_still_counts_as_a_known_value():
     assert starred("Jane", {"photo": b"\xff", "name": "Jane"}) == "*"
 
 
+def test_a_known_value_of_an_unknown_type_is_not_passed_over():
+    class Customer:
+        def __init__(self):
+            self.name, self.itself = "Jane", self
+
+        def __str__(self):
+            return "customer 4417"
+
+    assert starred("Jane is Customer-4417", Customer()) == "* is *"
+
+
 def test_values_that_would_make_the_search_quadratic_are_refused():
     with pytest.raises(LimitExceeded, match="endings of one another"):
         redact("a" * 100, *("a" * length for length in range(1, 50)))

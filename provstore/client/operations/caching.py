@@ -13,7 +13,8 @@ from provstore.client.operations.administration import Administration
 from provstore.client.operations.decisions import Deciding
 from provstore.client.operations.recording import Recording
 from provstore.client.operations.viewing import Projector
-from provstore.client.references import Refs, id_of, ids_of, listed
+from provstore.client.references import Refs, ids_of, listed
+from provstore.client.views.building import ids_by_field
 from provstore.client.views.content import plain
 from provstore.client.views.view import Item
 from provstore.errors import InvalidRequest
@@ -53,7 +54,9 @@ class Caching:
         subject_ids: str | Iterable[str] = (),
     ) -> Flow[str]:
         """A key that changes with everything that could change who may have the answer."""
-        disclosure = yield from Deciding.decide(self, sources, sink, purpose, subject_ids)
+        disclosure = yield from Deciding.decide(
+            self, sources, sink, purpose, subject_ids, provisional=True
+        )
         return (yield from self._cache_key(question, disclosure))
 
     @operation
@@ -75,11 +78,13 @@ class Caching:
         shelf = _Mapped(store) if isinstance(store, MutableMapping) else store
         parents, subjects = ids_of(sources), listed(subject_ids)
         projector = Projector(self, sink, purpose, subjects)
-        disclosure = yield from Deciding.decide(self, parents, sink, purpose, subjects)
+        disclosure = yield from Deciding.decide(
+            self, parents, sink, purpose, subjects, provisional=True
+        )
         key = yield from self._cache_key(question, disclosure)
         if (stored := (yield Invoke(partial(shelf.get, key)))) is not None:
             entry = _read(stored)
-            [decision] = (yield from projector.decide([entry])).decisions
+            [decision] = (yield from projector.decide([entry], {})).decisions
             if decision.allowed and all(source.allowed for source in disclosure.decisions):
                 return Cached(entry.content, decision.object_id, key, True, True, decision.reason)
         answer = yield Invoke(compute)
@@ -103,7 +108,7 @@ class Caching:
 
 
 def _store(projector: Projector, shelf: KeyValueStore, key: str, answer: Item) -> Flow[Cached]:
-    object_id, content = id_of(answer.source), plain(answer.content)  # type: ignore[arg-type]
+    object_id, content = ids_by_field(answer)[None], plain(answer.content)
     [view] = yield from projector.views([Item(object_id, content, key)])
     if view and view.content != content:
         # A hit must give what a miss gives, so an answer is kept whole or not at all.

@@ -1,7 +1,7 @@
 """Judges: the first that may see the evidence gets it, and its verdict derives from its view."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypedDict, Unpack
 
@@ -56,9 +56,12 @@ class Judging:
         candidate: str | None = sink
         while candidate:
             projector = Projector(self, candidate, purpose, subjects, known)
-            [view] = yield from projector.views([Item(source, content)])
+            # Provisional, so that a judge that is passed over is not recorded as a recipient.
+            [view] = yield from projector.build([Item(source, content)], None)
             if view and required.is_in(view.content):
-                return (yield from projector.with_envelopes([view]))[0]
+                view = yield from _released(projector, view)
+                if view:
+                    return view
             why = "its view would lack required evidence" if view else view.explanation
             refusals.append(f"{candidate!r}: {why}")
             candidate = view.disclosure.view.fallback
@@ -96,3 +99,11 @@ class Judging:
             self, view.object_ids, "verdict", integrity="ASSERTED", source_principal=view.sink
         )
         return Judgement(view, verdict, envelope)
+
+
+def _released(projector: Projector, view: View) -> Flow[View]:
+    disclosure = yield from projector.decide([Item(id_, None) for id_ in view.object_ids], {})
+    for decided in disclosure.decisions:
+        if not decided.allowed:
+            return view.denied(decided.reason, decided.decision)
+    return (yield from projector.with_envelopes([replace(view, disclosure=disclosure)]))[0]

@@ -52,8 +52,8 @@ class Viewing:
             sink,
             purpose,
             subject_ids,
-            write=write and (lambda contents: write(*contents.popitem())),
-            delete=delete and (lambda locators: delete(*locators)),
+            write=(lambda contents: write(*contents.popitem())) if write else None,
+            delete=(lambda locators: delete(*locators)) if delete else None,
             **options,
         )
         return views[0]
@@ -87,7 +87,9 @@ class Viewing:
         self, source: Source, sink: str, purpose: str, subject_ids: str | Iterable[str] = ()
     ) -> Flow[dict[str, Any]]:
         """Attributes for a span or a log line. It takes no content, so it can leak none."""
-        view = yield from Viewing.project(self, source, None, sink, purpose, subject_ids)
+        [view] = yield from Projector(self, sink, purpose, subject_ids).build(
+            [Item(source, None)], None
+        )
         return {f"provstore.{name}": value for name, value in view.metadata.items()}
 
 
@@ -106,29 +108,28 @@ class Projector:
     ) -> None:
         self._client, self._sink, self._purpose = client, sink, purpose
         self._subject_ids = listed(subject_ids)
-        self._known = known
+        self._known = values_in(known)
         self._own_envelope = own_envelope
         self._observe_only = observe_only
 
     def views(self, items: Sequence[Item]) -> Flow[list[View]]:
         """Decide and build. A view with a locator comes back with its copy registered."""
         locators = self._direct_locators(items)
-        disclosure = yield from self.decide(items, locators, copy_follows=locators is None)
-        known = [*values_in(self._known), *self._subject_ids]
-        views = build_views(items, disclosure, known, self._observe_only)
-        views = [replace(v, locator=item.locator) for v, item in zip(views, items, strict=True)]
+        views = yield from self.build(items, locators)
         if self._own_envelope or locators is None:
             views = yield from self.with_envelopes(views)
         if locators is None:
             return (yield from self._register(views))
         return [self._sealed(view, view.parts.get(None)) for view in views]
 
-    def decide(
-        self,
-        items: Iterable[Item],
-        locators: Mapping[str, str] | None = None,
-        copy_follows: bool = False,
-    ) -> Flow[Decisions]:
+    def build(self, items: Sequence[Item], locators: Mapping[str, str] | None) -> Flow[list[View]]:
+        disclosure = yield from self.decide(items, locators)
+        known = [*self._known, *self._subject_ids]
+        views = build_views(items, disclosure, known, self._observe_only)
+        return [replace(v, locator=item.locator) for v, item in zip(views, items, strict=True)]
+
+    def decide(self, items: Iterable[Item], locators: Mapping[str, str] | None) -> Flow[Decisions]:
+        """With `locators` None it is provisional: nothing is recorded as released."""
         names = names_by_id(items)
         return Deciding.decide(
             self._client,
@@ -137,7 +138,7 @@ class Projector:
             self._purpose,
             self._subject_ids,
             locators=locators,
-            copy_follows=copy_follows,
+            provisional=locators is None,
             field_names={id_: [*map(str, of)] for id_, of in names.items() if None not in of},
             observe_only=self._observe_only,
         )

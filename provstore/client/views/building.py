@@ -26,8 +26,8 @@ def ids_by_field(item: Item) -> dict[str | None, str]:
     if not isinstance(item.source, Mapping):
         return {None: id_of(item.source)}
     names = item.source if item.content is None else fields_of(item.content)
-    if ids := {name: id_of(item.source[name]) for name in names if name in item.source}:
-        return {**ids}
+    if labelled := [name for name in names if name in item.source]:
+        return {name: id_of(item.source[name]) for name in labelled}
     raise InvalidRequest(
         "No field of this record has an envelope.",
         remedy="Use the same field names for the envelopes and for the content.",

@@ -47,12 +47,17 @@ def texts_in(data: Any, *, keys: bool) -> Iterator[str]:
         yield str(data)
 
 
-def values_in(withheld: Any, depth: int = 8) -> list[str]:
-    """The values that must not recur. A part that is not text, such as an image, has none."""
+def values_in(withheld: Any, seen: dict[int, Any] | None = None) -> list[str]:
+    """The values that must not recur. Binary data has none; an unknown object gives its text."""
     with suppress(InvalidRequest):
         return list(texts_in(plain(withheld), keys=False))
-    parts = getattr(withheld, "__dict__", withheld)
-    parts = parts.values() if isinstance(parts, Mapping) else parts
-    if depth and isinstance(parts, Collection) and not isinstance(parts, bytes | bytearray):
-        return [value for part in parts for value in values_in(part, depth - 1)]
-    return []
+    seen = {} if seen is None else seen
+    if isinstance(withheld, bytes | bytearray | memoryview) or id(withheld) in seen:
+        return []
+    seen[id(withheld)] = withheld
+    if isinstance(withheld, Collection):
+        parts = list(withheld.values() if isinstance(withheld, Mapping) else withheld)
+    else:
+        attributes = getattr(withheld, "__dict__", {})
+        parts = [str(withheld), *(v for name, v in attributes.items() if not name.startswith("_"))]
+    return [value for part in parts for value in values_in(part, seen)]

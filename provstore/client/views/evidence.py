@@ -44,7 +44,7 @@ def _pieces(entry: View | tuple[Envelope, Any]) -> Iterator[tuple[Integrity | No
     else:
         for name, value in entry.content.items():
             part = entry.parts.get(name)
-            yield part and part.integrity, {name: value}
+            yield part.integrity if part else None, {name: value}
 
 
 def _quoted(content: Any) -> str:

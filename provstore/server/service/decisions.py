@@ -42,7 +42,7 @@ def parameters(store: Store, caller: Caller, request: DecisionRequest) -> Row:
         "sink": request.sink,
         "purpose": request.purpose,
         "scope": store.keys.pseudonyms(caller.tenant, request.subject_ids),
-        "copy_follows": request.copy_follows,
+        "provisional": request.provisional,
         "observe_only": request.observe_only,
         "policy_version": store.policy.version,
     }

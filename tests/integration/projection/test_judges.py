@@ -34,6 +34,12 @@ def test_required_evidence_goes_to_the_fallback_and_never_to_the_first(judge, le
     assert seen == {"confidential-judge": case.text}
 
 
+def test_a_judge_that_is_passed_over_is_not_recorded_as_a_recipient(admin, judge, letter, case):
+    judge(letter, required=case.account)
+    recipients = admin.query("recipients", subject_ids=case.customer).records
+    assert [recipient["sink"] for recipient in recipients] == ["confidential-judge"]
+
+
 def test_a_fallback_is_held_to_its_own_decision(judge, admit, seen, case):
     judge(admit(allowed_sinks=["judge", "case-worker"]), required=case.account)
     assert list(seen) == ["case-worker"]
