@@ -12,6 +12,8 @@ from provstore.server.api.gate import Gate
 from provstore.server.api.metrics import Metrics
 from provstore.server.state import Store
 
+_BUSIEST = ("envelopes", "decisions", "administration")
+
 
 def create_app(store: Store) -> FastAPI:
     app = FastAPI(
@@ -25,8 +27,10 @@ def create_app(store: Store) -> FastAPI:
         exception_handlers=problems.HANDLERS,
     )
     app.state.store, app.state.metrics = store, Metrics()
-    for module in pkgutil.iter_modules(routes.__path__):
-        app.include_router(import_module(f"{routes.__name__}.{module.name}").router)
+    # Routes are tried in turn, so the busiest come first, and in one flat list.
+    names = sorted(module.name for module in pkgutil.iter_modules(routes.__path__))
+    for name in dict.fromkeys([*_BUSIEST, *names]):
+        app.router.routes += import_module(f"{routes.__name__}.{name}").router.routes
     app.add_middleware(Gate, store=store, metrics=app.state.metrics)
     _declare_bearer_tokens(app)
     return app
