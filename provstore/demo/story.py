@@ -92,6 +92,11 @@ class Story:
 
     def _projection(self) -> Iterator[Part]:
         yield Heading("Every recipient gets its own decision")
+        self._texts["fraud-note"] = "The account is under investigation."
+        restricted: dict[str, Any] = PERSONAL | {"sensitivity": "RESTRICTED"}
+        self._records.admit(object_id="fraud-note", subject_ids=[ADA.subject_id], **restricted)
+        stranger = self._site.store.client("other-app", "writer", tenant=f"not-{self._tenant}")
+        foreign = stranger.project("summary", "", "model", PURPOSE, ADA.subject_id)
         views = [
             ("summary", "judge", self._show("summary", "judge")),
             ("summary", "trace", self._show("summary", "trace")),
@@ -99,6 +104,8 @@ class Story:
             ("refund-policy", "semantic-memory", self._keep("refund-policy", "semantic-memory")),
             ("summary", "model, for another customer", self._show("summary", "model", BEN)),
             ("summary", "model, for marketing", self._show("summary", "model", ADA, "marketing")),
+            ("summary", "model, in another tenant", foreign),
+            ("fraud-note", "judge", self._show("fraud-note", "judge")),
             ("claim-delay", "case-memory", self._keep("claim-delay", "case-memory")),
             ("claim-address", "case-memory", self._keep("claim-address", "case-memory")),
         ]
