@@ -14,23 +14,23 @@ CALL (row) {
   CALL (row, envelope) {
     WITH envelope, row.original AS before
     MATCH (envelope)-[link:WAS_DERIVED_FROM]->(parent)
-    WITH parent, link, {{exchange/inherited}} AS state, CASE
-      WHEN EXISTS { (envelope)-[:WAS_GENERATED_BY]->(:Declassification)-[:USED]->(parent) }
-      THEN head([child IN [before {.*, expires_at: datetime(before.expires_at)}] | {{rules/loosened}}])
-    END AS changed
-    RETURN max(parent.depth) + 1 AS depth, collect(CASE
-      WHEN changed IS NOT NULL THEN state {
-        .integrity, .canary_ids, .stale,
-        sensitivity: CASE WHEN 'sensitivity' IN changed THEN state.sensitivity END,
-        purposes: CASE WHEN 'purposes' IN changed THEN state.purposes END,
-        allowed_sinks: CASE WHEN 'allowed_sinks' IN changed THEN state.allowed_sinks END,
-        expires_at: CASE WHEN 'expires_at' IN changed THEN state.expires_at END,
-        subject_ids: CASE WHEN link.anonymised IS NULL THEN state.subject_ids END,
-        many_subjects: CASE WHEN link.anonymised IS NULL THEN state.many_subjects END
-      }
-      WHEN EXISTS { (envelope)-[:WAS_GENERATED_BY]->(:Verification)-[:CHECKED]->(parent) }
-      THEN state {.*, integrity: null}
-      ELSE state END) AS states
+    WITH parent, link, {{exchange/inherited}} AS state,
+      EXISTS { (envelope)-[:WAS_GENERATED_BY]->(:Verification)-[:CHECKED]->(parent) } AS is_claim,
+      EXISTS { (envelope)-[:WAS_GENERATED_BY]->(:Declassification)-[:USED]->(parent) } AS is_original,
+      head([child IN [before {.sensitivity, .purposes, .allowed_sinks, expires_at: datetime(before.expires_at)}] |
+        {{rules/loosened}}]) AS changed
+    WITH *, CASE WHEN is_original THEN changed
+      ELSE ['sensitivity', 'purposes', 'allowed_sinks', 'expires_at'] END AS followed
+    RETURN max(parent.depth) + 1 AS depth, collect(state {
+      .canary_ids, .stale,
+      integrity: CASE WHEN NOT is_claim THEN state.integrity END,
+      sensitivity: CASE WHEN 'sensitivity' IN followed THEN state.sensitivity END,
+      purposes: CASE WHEN 'purposes' IN followed THEN state.purposes END,
+      allowed_sinks: CASE WHEN 'allowed_sinks' IN followed THEN state.allowed_sinks END,
+      expires_at: CASE WHEN 'expires_at' IN followed THEN state.expires_at END,
+      subject_ids: CASE WHEN link.anonymised IS NULL THEN state.subject_ids END,
+      many_subjects: CASE WHEN link.anonymised IS NULL THEN state.many_subjects END
+    }) AS states
   }
   WITH *, properties(envelope) AS child
   WITH *, [child] + states AS inputs

@@ -1,0 +1,86 @@
+"""An export, imported into an empty store with the same key and tenant, gives the same graph."""
+
+import neo4j
+import pytest
+
+from provstore.model.exchange import Format
+from tests.integration.exchange.histories import History
+from tests.integration.exchange.reading import stored_envelopes
+
+
+@pytest.fixture(scope="module")
+def twin(start_module_server, neo4j_server):
+    """Another store with the same key, and a driver for its database."""
+    store = start_module_server(fresh_database=True, secret_key=neo4j_server.secret_key)
+    uri, *login = store.neo4j
+    with neo4j.GraphDatabase.driver(uri, auth=tuple(login)) as driver:
+        yield store, driver
+
+
+def events(client, object_ids):
+    found = [client.explain(id_) for id_ in object_ids]
+    return [
+        (
+            sorted((v.model_dump(exclude={"sweep_id", "envelope"}) for v in one.verifications), key=str),
+            sorted((d.model_dump(exclude={"envelope"}) for d in one.declassifications), key=str),
+            one.envelopes[0].created_at,
+        )
+        for one in found
+    ]
+
+
+@pytest.mark.parametrize(("seed", "format_"), list(enumerate(Format)))
+def test_a_generated_history_survives(seed, format_, twin, client_for, tenant, envelopes, long_run):
+    history = History(seed, client_for).run(400 if long_run else 24)
+    store, driver = twin
+    with store.client("restorer", "admin", tenant=tenant) as restorer:
+        report = restorer.import_prov(history.admin.export(format=format_), format=format_)
+
+        original = envelopes()
+        assert stored_envelopes(driver, tenant) == original
+        raised = [id_ for id_, one in original.items() if one["kind"] in ("verified", "declassified")]
+        assert events(restorer, raised) == events(history.admin, raised)
+        assert {note.kind for note in report.notes} <= {"senders-record", "invalidation"}
+        assert report.dropped_attributes == {}
+        assert restorer.audit().breaches == []
+
+
+def test_an_export_coming_home_changes_nothing(admin, client_for, envelopes):
+    History(11, client_for).run(12)
+    before, document = envelopes(), admin.export()
+
+    report = admin.import_prov(document)
+
+    assert (report.envelopes_created, report.edges_created) == (0, 0)
+    assert envelopes() == before
+    assert admin.export() == document
+
+
+def test_restored_envelopes_behave_like_the_originals(admin, twin, tenant):
+    labels = {"sensitivity": "PERSONAL", "purposes": ["*"], "allowed_sinks": ["*"]}
+    labels |= {"subject_ids": ["customer-1"], "retention_days": 9, "source_key": "letter"}
+    admin.admit(object_id="letter", version="1", **labels)
+    admin.derive("letter", "ocr", object_id="text")
+    admin.sweep("restrict", object_ids=["text"])
+    with twin[0].client("restorer", "admin", tenant=tenant) as restorer:
+        (restriction,) = restorer.import_prov(admin.export()).sweep_ids
+
+        assert restorer.get("text").status == "RESTRICTED_USE"
+        restorer.lift(restriction)
+        assert restorer.get("text").status == "ACTIVE"
+        restorer.admit(version="2", **labels)
+        assert restorer.get("text").stale
+        restorer.erase("customer-1")
+        assert restorer.get("text").status == "ERASED"
+
+
+def test_another_stores_ids_never_merge_with_ours(admin, elsewhere):
+    labels = {"purposes": ["*"], "allowed_sinks": ["*"], "object_id": "letter"}
+    admin.admit(sensitivity="INTERNAL", **labels)
+    other = elsewhere()
+    other.admit(sensitivity="PUBLIC", **labels)
+
+    report = other.import_prov(admin.export())
+
+    assert (report.envelopes_created, report.envelopes_joined) == (1, 0)
+    assert admin.import_prov(other.export()).envelopes_joined == 1
