@@ -9,6 +9,7 @@ CALL (copy, place, location) {
   SET copy._lock = true REMOVE copy._lock
   WITH * WHERE copy.locator_until <= datetime()
   REMOVE copy.encrypted_locator, copy.locator_until, copy.due_at, copy.lease_id, copy.recheck_asked_at
+  SET copy.forgotten_at = datetime()
   DELETE place
   WITH location WHERE NOT EXISTS { (location)<-[:AT]-() }
   DELETE location

@@ -32,13 +32,14 @@ def read_table(
     sheet: str | None = None,
     encoding: str | None = None,
     date_order: DateOrder | None = None,
+    if_no_header: str = "Put the column names in a row above the data.",
 ) -> Table:
     """Read CSV or xlsx. `columns` maps each name that the caller uses to its other spellings.
 
     Headers match whatever their letter case, spaces, punctuation, plural and trailing number.
     """
     meanings = {_key(text): name for name, others in columns.items() for text in (name, *others)}
-    finder = _HeaderFinder(meanings, required)
+    finder = _HeaderFinder(meanings, required, if_no_header)
     data = sheets.read_bytes(path)
     if sheets.is_workbook(data):
         header, grid = finder.in_workbook(sheets.workbook_grids(data), sheet)
@@ -96,6 +97,7 @@ class _Header:
 class _HeaderFinder:
     meanings: dict[str, str]
     required: Collection[str]
+    remedy: str
 
     def in_text(self, text: str) -> tuple[_Header, Grid]:
         """The separator is the one under which most of the header makes sense."""
@@ -135,7 +137,7 @@ class _HeaderFinder:
         wanted = self.required or list(dict.fromkeys(self.meanings.values()))
         return InvalidDocument(
             f"None of the first {HEADER_WITHIN} rows is a header that names: {', '.join(wanted)}.",
-            remedy="Put the column names in a row above the data.",
+            remedy=self.remedy,
         )
 
 

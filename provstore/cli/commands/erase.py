@@ -82,5 +82,6 @@ def erase(
         sheet=sheet,
         encoding=encoding,
         date_order=DateOrder(date_order) if date_order else None,
+        if_no_header="Head the ids `subject_id` or `email`, or name their header with --id-column.",
     )
     erasure_lists.erase(table, fields, dry_run=dry_run, yes=yes, wait=wait, as_json=as_json)

@@ -40,12 +40,12 @@ class Sweeping:
     tenant: str
     sweep_id: str
 
-    async def run(self, statement: str, **parameters: Any) -> list[Row]:
+    async def run(self, statement: str, /, **parameters: Any) -> list[Row]:
         return await self.runner.run(
             statement, tenant=self.tenant, sweep_id=self.sweep_id, **parameters
         )
 
-    async def one(self, statement: str, **parameters: Any) -> Row:
+    async def one(self, statement: str, /, **parameters: Any) -> Row:
         (row,) = await self.run(statement, **parameters)
         return row
 

@@ -75,9 +75,9 @@ async def recheck(store: Store, caller: Caller, sweep_id: str) -> Sweep:
         if sink.connector and sink.connector.kind not in CLEARED_ELSEWHERE
     ]
     result = await steps.one("task/recheck", connected_sinks=connected)
-    if result["copies"] and result["forgotten"] == result["copies"]:
+    if result["forgotten"] and not result["readable"]:
         raise Conflict(
-            "The sweep's locators are gone: overwritten, or past the recheck window.",
+            "The sweep's locators are gone, since the recheck window has ended.",
             remedy="Its stores can no longer be read from here.",
         )
     store.work_is_due.set()

@@ -6,6 +6,8 @@ from provstore.model.policy import ConnectorSpec
 from provstore.model.tasks import Task
 from provstore.recall.connector import open_connector
 from provstore.recall.worker import clear
+from tests.integration.recall import stores
+from tests.integration.recall.application import PATIENT, Application, Estate
 from tests.integration.recall.servers import (
     free_port,
     running_chroma,
@@ -49,6 +51,30 @@ def s3_endpoint():
         server.start()
         yield "http://{}:{}".format(*server.get_host_and_port())
         server.stop()
+
+
+@pytest.fixture(scope="session")
+def estate(tmp_path_factory):
+    _require("redis-server")
+    folder = tmp_path_factory.mktemp("estate")
+    with running_redis(folder, free_port()) as url:
+        yield Estate(
+            archive=stores.Folder(folder),
+            index=stores.Sqlite(folder),
+            cache=stores.Cache(url),
+            paper={"kind": "manual"},
+            device={"kind": "worker"},
+        )
+
+
+@pytest.fixture(scope="session")
+def server(estate, start_run_server):
+    return start_run_server(estate.policy, **PATIENT)
+
+
+@pytest.fixture
+def app(estate, admin):
+    return Application(estate, admin)
 
 
 @pytest.fixture

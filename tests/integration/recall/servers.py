@@ -7,7 +7,6 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,19 +14,12 @@ import psycopg
 import redis
 import urllib3
 
+from tests.integration.installation import eventually
+
 
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
-
-
-def eventually(probe, seconds=60):
-    """Poll until `probe` gives something true, and return that."""
-    deadline = time.monotonic() + seconds
-    while not (result := probe()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-    return result
 
 
 @contextmanager
@@ -49,8 +41,8 @@ def _serving(command, connect, refusal, **options):
 
 
 @contextmanager
-def running_postgres():
-    port = free_port()
+def running_postgres(port=None):
+    port = port or free_port()
     url = f"postgresql://postgres@127.0.0.1:{port}/postgres"
     programs = Path(shutil.which("initdb")).resolve().parent
     with tempfile.TemporaryDirectory() as folder:

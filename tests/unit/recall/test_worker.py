@@ -4,9 +4,9 @@ import pytest
 
 from provstore.errors import InvalidPolicy
 from provstore.model.policy import ConnectorSpec
-from provstore.model.tasks import Task
+from provstore.model.tasks import Task, TaskLease
 from provstore.recall.connector import ConnectorError, open_connector
-from provstore.recall.worker import clear
+from provstore.recall.worker import LARGEST_CLAIM, Pace, clear
 
 
 class Shelf:
@@ -118,3 +118,19 @@ def test_a_plug_in_is_found_by_its_entry_point(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     shelf = open_connector(ConnectorSpec(kind="shelf", keys=["a"]), tmp_path)
     assert cleared(shelf, "a")[0].outcome == "verified_absent"
+
+
+def test_claims_grow_for_a_quick_store_and_shrink_for_a_slow_one(monkeypatch):
+    pace = Pace()
+
+    def limit_after(seconds_each):
+        tasks = [Task(copy_id="c", locator="l")] * pace.limit
+        clock = iter([0, seconds_each * len(tasks)])
+        with monkeypatch.context() as patch:
+            patch.setattr("time.perf_counter", clock.__next__)
+            with pace.timing(TaskLease(lease_id="l", sink="s", seconds=60, tasks=tasks)):
+                pass
+        return pace.limit
+
+    limits = [limit_after(seconds) for seconds in (1e-6, 1e-6, 1e-6, 0.5, 100)]
+    assert limits == [500, LARGEST_CLAIM, LARGEST_CLAIM, 30, 1]

@@ -1,0 +1,126 @@
+"""Fencing a hub, clearing copies from PostgreSQL, and erasing one person in a growing store.
+
+The PostgreSQL row needs `initdb` on PATH.
+"""
+
+import shutil
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import psycopg
+
+from benchmarks import growth, shapes
+from benchmarks.harness import Bench, Comparison, seconds
+from provstore.client.blocking import Client
+from provstore.model.base import new_id
+from provstore.model.sweeps import Sweep
+from provstore.server.service.fencing import CHUNK_NODES, PASS_NODES
+from tests.integration.recall.servers import free_port, running_postgres
+
+POSTGRES_PORT = free_port()
+# The least that could be called a fence: it records no members and loses races with writers.
+FLAG_ONLY = """
+MATCH (:Envelope {tenant: $tenant, object_id: $object_id})<-[:WAS_DERIVED_FROM*0..]-(envelope)
+WITH DISTINCT envelope SET envelope.status = 'ERASED'
+"""
+
+
+def policy(folder: Path) -> str:
+    return f"""
+[sinks.chunks]
+purposes = ["*"]
+maximum_sensitivity = "PERSONAL"
+minimum_integrity = "UNTRUSTED"
+payload = "full"
+[sinks.chunks.connector]
+kind = "sql"
+url = "postgresql://postgres@127.0.0.1:{POSTGRES_PORT}/postgres"
+table = "chunks"
+"""
+
+
+def run(bench: Bench) -> Iterator[Comparison]:
+    count = bench.sized(200, 10_000, 100_000)
+    # The first, smaller round of each only warms up.
+    for size in (count // 5, count):
+        fencing = list(_fencing(bench, size))
+    yield from fencing
+    if not shutil.which("initdb"):
+        print("Clearing is not measured: `initdb` is not on PATH.", file=sys.stderr)
+        return
+    with running_postgres(POSTGRES_PORT) as url, psycopg.connect(url, autocommit=True) as database:
+        database.execute("CREATE TABLE chunks (id text PRIMARY KEY, body text)")
+        for size in (count // 5, count):
+            clearing = _clearing(bench, database, size)
+    yield clearing
+
+
+def at_scale(bench: Bench) -> dict[str, Callable[[], object]]:
+    client = bench.client(tenant=growth.TENANT)
+    subjects = [new_id() for _ in range(2 * bench.sized(1, growth.ROUNDS, growth.ROUNDS))]
+    shapes.load(client, (row for subject in subjects for row in shapes.family(subject)))
+    return {
+        "Erase one person's 10 objects": lambda: _finished(client, client.erase(subjects.pop()))
+    }
+
+
+def _fencing(bench: Bench, count: int) -> Iterator[Comparison]:
+    client = bench.client()
+    tenant = client.whoami().tenant
+    roots = [shapes.source() for _ in range(3)]
+    for root in roots:
+        shapes.load(client, shapes.hub(root, count))
+    served, bare, flagged = (root["object_id"] for root in roots)
+    sweep_id = new_id()
+    ours = seconds(lambda: client.sweep("erase", object_ids=served, sweep_id=sweep_id))
+    assert _finished(client, sweep_id).envelope_count == count + 1
+    work = f"Fence {count:,} descendants"
+    statements = seconds(lambda: _bare_fence(bench, tenant, bare))
+    yield Comparison(work, ours, "its statements, through the driver", statements, 2)
+    flag = seconds(lambda: bench.driver.execute_query(FLAG_ONLY, tenant=tenant, object_id=flagged))
+    yield Comparison(work, ours, "setting the status alone", flag)
+
+
+def _bare_fence(bench: Bench, tenant: str, object_id: str) -> None:
+    this = {"tenant": tenant, "sweep_id": new_id()}
+    bench.bare(
+        "sweep/open", **this, fields={"kind": "erase", "effect": "ERASED", "by_subject": False}
+    )
+    # Out of the server's sight, or its upkeep would carry this sweep on too.
+    bench.bare("sweep/move", **this, states=["fencing"], changes={"state": "planned"})
+    bench.bare("sweep/select_objects", **this, object_ids=[object_id])
+    while nodes := bench.bare("sweep/reach", **this, limit=PASS_NODES)[0]["nodes"]:
+        for start in range(0, len(nodes), CHUNK_NODES):
+            chunk = nodes[start : start + CHUNK_NODES]
+            bench.bare("sweep/fence", **this, nodes=chunk, sinks=["chunks"], current_only_sinks=[])
+
+
+def _clearing(bench: Bench, database: psycopg.Connection, count: int) -> Comparison:
+    client, subject = bench.client(), new_id()
+    rows = list(shapes.hub(shapes.source(subject), count - 1))
+    ids = [row["object_id"] for row in rows]
+    database.execute("INSERT INTO chunks SELECT unnest(%s::text[]), 'text'", [ids])
+
+    def record() -> None:
+        shapes.load(client, rows)
+        for start in range(0, count, 5_000):
+            part = ids[start : start + 5_000]
+            locators = {id_: id_ for id_ in part}
+            decided = client.decide(part, "chunks", "support", subject, locators=locators)
+            client.confirm_copies(str(each.copy_id) for each in decided.decisions)
+
+    recording = seconds(record)
+    sweep_id = new_id()
+    erasing = seconds(lambda: _finished(client, client.erase(subject, sweep_id=sweep_id)))
+    assert client.get_sweep(sweep_id).sinks[0].verified_absent == count
+    assert not database.execute("SELECT 1 FROM chunks LIMIT 1").fetchall()
+    work = f"Erase {count:,} copies in PostgreSQL: fence, delete, read back"
+    return Comparison(work, erasing, "recording their envelopes and copies", recording, 1)
+
+
+def _finished(client: Client, sweep: Sweep | str) -> Sweep:
+    if isinstance(sweep, str) or not sweep.settled:
+        sweep = client.wait(sweep, timeout=3_600)
+    assert sweep.state == "complete"
+    return sweep
