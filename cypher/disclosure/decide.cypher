@@ -20,6 +20,7 @@ MERGE (disclosure:Disclosure {tenant: $tenant, disclosure_id: $disclosure_id})
     sink: $sink, purpose: $purpose, policy_version: $policy_version, requested_by: $caller,
     observe_only: $observe_only, window_id: window_id, request_digest: $digest,
     unknown_ids: [item IN items WHERE item.envelope IS NULL | item.row.object_id],
+    unknown_count: nullif(size([item IN items WHERE item.envelope IS NULL]), 0),
     decided_at: datetime(), lease_until: datetime() + duration({seconds: $lease_seconds})
   }
 WITH *, EXISTS { (disclosure)-[:TO]->() } AS repeated

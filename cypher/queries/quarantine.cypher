@@ -4,7 +4,7 @@
 // leaves once a verified child of it is trusted enough for the sink. One that is refuted, or whose
 // ancestor is, waits for nothing, and is listed only on request.
 //
-// $sink (text, optional): Only this sink.
+// $sink (sink, optional): Only this sink.
 // $state (text, optional): `waiting`, which is the default, `refuted` or `all`.
 // $policy_version (policy): The policy to judge by.
 MATCH (disclosure:Disclosure)-[decided:DECIDED {decision: 'QUARANTINE'}]->(envelope)
@@ -71,8 +71,9 @@ CALL (envelope) {
   // </rules/verification_stands>
   RETURN head(collect(ancestor)) AS refuted
 }
-WITH *, CASE WHEN refuted IS NULL THEN 'waiting' ELSE 'refuted' END AS state
-WHERE toLower(coalesce($state, 'waiting')) IN [state, 'all']
+WITH *, CASE WHEN refuted IS NULL THEN 'waiting' ELSE 'refuted' END AS state,
+  toLower(coalesce($state, 'waiting')) AS wanted
+WHERE state = wanted OR NOT wanted IN ['waiting', 'refuted']
 RETURN envelope.object_id AS object_id, sink.name AS sink, state,
   CASE
     WHEN refuted = envelope THEN 'it was refuted'

@@ -131,8 +131,10 @@ class Policy(Request):
     def read(cls, path: Path) -> Self:
         try:
             return cls.parse(path.read_text("utf-8-sig"))
-        except (OSError, UnicodeError) as error:
-            raise InvalidPolicy(f"{path} cannot be read as UTF-8 text: {error}.") from None
+        except OSError as error:
+            raise InvalidPolicy(f"{path} cannot be read: {error.strerror}.") from None
+        except UnicodeError:
+            raise InvalidPolicy(f"{path} is not UTF-8 text.", remedy="Save it as UTF-8.") from None
 
     @classmethod
     def parse(cls, text: str) -> Self:

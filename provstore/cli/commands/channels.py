@@ -22,9 +22,11 @@ def channels(
     result = connect().query("channels", since=since)
     if as_json or as_csv or result.truncated:
         return print_result(result, as_json=as_json, as_csv=as_csv)
-    # Too many columns for a table.
+    # Too many columns for a table, and most sinks leave many of them empty.
     for channel in result.records:
-        print_fields(channel)
+        print_fields(
+            {name: value for name, value in channel.items() if value or name == "released"}
+        )
         print()
     flagged = sum(bool(channel["flags"]) for channel in result.records)
     return print(f"Sinks: {len(result.rows)}. Flagged: {flagged}.")

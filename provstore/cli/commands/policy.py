@@ -97,19 +97,21 @@ def _compared(policy: "Policy", since: str | None) -> dict[str, Any]:
     except SetupError as error:
         return {"not_compared": error.detail}
     in_force = client.policy()
-    old, new = (
-        dict(_keys(each.without_connector_options().model_dump(mode="json")))
-        for each in (in_force.policy, policy)
-    )
+    old, new = _by_key(in_force.policy), _by_key(policy)
     return {
         "version_in_force": in_force.version,
         "keys": [
             {"key": key, "in_force": old.get(key), "proposed": new.get(key)}
             for key in sorted(old.keys() | new.keys())
-            if old.get(key) != new.get(key) and (old.get(key) or new.get(key))
+            if old.get(key) != new.get(key)
         ],
         "changes": [dict(change) for change in client.compare_policy(policy, since=start).changes],
     }
+
+
+def _by_key(policy: "Policy") -> dict[str, Any]:
+    shown = policy.without_connector_options().model_dump(mode="json", exclude_defaults=True)
+    return {key: "none" if value == [] else value for key, value in _keys(shown)}
 
 
 def _keys(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -19,9 +19,5 @@ def quarantine(
     as_csv: Csv = False,
 ) -> None:
     """List what waits to be verified before a sink may take it, and why."""
-    client = connect()
-    if sink is not None:
-        # A misspelt sink must not look like an empty quarantine.
-        client.policy().policy.sink(sink)
-    result = client.query("quarantine", limit=limit, sink=sink, state="all" if refuted else None)
+    result = connect().query("quarantine", limit=limit, sink=sink, state="all" if refuted else None)
     print_result(result, as_json=as_json, as_csv=as_csv, limited=limit is not None)

@@ -1,7 +1,7 @@
 import pytest
 
 from provstore.client.views import Item
-from provstore.errors import InactiveParent, InvalidRequest, NotReleased
+from provstore.errors import InactiveParent, InvalidRequest, NotReleased, Unauthenticated
 
 
 @pytest.fixture
@@ -39,6 +39,16 @@ def test_a_write_that_an_erasure_overtakes_is_undone(admin, keep, letter, store,
     given = ({"note": letter}, {"note": "late"}) if as_record else (letter, "late")
     view = keep(*given, write=paused_write)
     assert (bool(view), view.reason, store) == (False, "recalled", {})
+
+
+def test_a_write_that_cannot_be_confirmed_is_undone(app, admin, keep, letter, store):
+    def write(locator, content):
+        store[locator] = content
+        admin.revoke_token(app.whoami().token_id)
+
+    with pytest.raises(Unauthenticated):
+        keep(letter, "late", write=write)
+    assert not store
 
 
 def test_a_failed_write_stays_registered_so_that_recall_tries_it(keep, letter, copies):

@@ -59,10 +59,11 @@ def test_an_object_that_is_not_active_is_denied(admin, letter, outcome, kind):
     assert outcome(letter, "trace") == "DENY not-active"
 
 
-def test_an_expired_object_is_denied_before_any_sweep_reaches_it(admit, outcome):
+def test_an_expired_object_is_denied_even_while_a_hold_keeps_it(admin, admit, outcome, case):
+    admin.hold(subject_ids=case.customer, ground="claim", owner="legal", review_on="2999-01-01")
     brief = admit(expires_at=datetime.now(UTC) + timedelta(seconds=2))
     time.sleep(max(0, (brief.expires_at - datetime.now(UTC)).total_seconds()))
-    assert outcome(brief, "model") in ("DENY expired", "DENY not-active")
+    assert outcome(brief, "model") == "DENY expired"
 
 
 def test_stale_data_is_denied_only_where_current_data_is_asked_for(admit, outcome):

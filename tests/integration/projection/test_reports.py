@@ -37,7 +37,7 @@ def test_of_two_candidates_the_confirmed_is_allowed_and_the_refuted_stays_out(
     assert waiting() == {}
     assert waiting(state="refuted") == {"address-approved": "it was refuted"}
     assert "it was refuted" in cli("quarantine", "--refuted", "--sink", "case-memory").stdout
-    assert "no sink 'memory'" in cli("quarantine", "--sink", "memory").stderr
+    assert "such a sink" in cli("quarantine", "--sink", "case-memroy").stderr
 
 
 def test_a_candidate_waits_until_its_confirmation_suffices_and_again_if_that_falls(
