@@ -1,6 +1,7 @@
 """The API process: from a free port to a clean stop."""
 
 import asyncio
+import gc
 import signal
 import socket
 from collections.abc import Callable, Iterator, Sequence
@@ -59,6 +60,7 @@ async def _run(
     _on_stop_signal(_current_task().cancel)
     async with open_store(settings) as store, asyncio.TaskGroup() as tasks:
         server = _Server(_config(create_app(store), settings))
+        _collect_garbage_seldom()
         _on_stop_signal(lambda: server.handle_exit(signal.SIGINT, None))
         advert = tasks.create_task(advertise(url, settings.data_dir, address_folders))
         await asyncio.sleep(0)  # the address is on disk before anyone is told to use it
@@ -88,6 +90,12 @@ def _config(app: Callable[..., object], settings: Settings) -> uvicorn.Config:
         ssl_certfile=settings.tls_certificate,
         ssl_keyfile=settings.tls_key,
     )
+
+
+def _collect_garbage_seldom() -> None:
+    """A large batch would otherwise set off many collections, each over every imported module."""
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
 
 
 def _current_task() -> asyncio.Task[object]:
