@@ -11,7 +11,7 @@ CALL () {
   RETURN disclosure, decided.reason AS reason, decided.released AS released
 UNION ALL
   // An id that the store does not know has no envelope for an edge to end at.
-  MATCH (disclosure:Disclosure {tenant: $tenant}) WHERE disclosure.unknown_ids > []
+  MATCH (disclosure:Disclosure {tenant: $tenant}) WHERE disclosure.unknown_count > 0
   UNWIND disclosure.unknown_ids AS id
   RETURN disclosure, 'unknown' AS reason, disclosure.observe_only AS released
 }

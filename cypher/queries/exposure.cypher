@@ -27,5 +27,5 @@ WITH subject, collect(envelope) AS exposed
 RETURN subject.subject_id AS subject_id, subject.status AS status,
   head([level IN ['RESTRICTED', 'PERSONAL', 'INTERNAL', 'PUBLIC']
     WHERE any(envelope IN exposed WHERE envelope.sensitivity = level)]) AS sensitivity,
-  size(exposed) AS objects, [envelope IN exposed | envelope.object_id] AS object_ids
+  size(exposed) AS objects, [envelope IN exposed[..20] | envelope.object_id] AS first_object_ids
 ORDER BY subject_id

@@ -30,4 +30,4 @@ RETURN sweep.sweep_id AS sweep_id, sweep.reference AS reference, sweep.kind AS k
     } WHERE sweep IN [(covered)-[:REACHED_BY]->(other) | other]]
     // </sweep/held_members>
   ) AS objects_on_hold
-ORDER BY deadline, sweep.started_at
+ORDER BY deadline, sweep_id

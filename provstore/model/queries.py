@@ -1,10 +1,13 @@
 """For privacy teams: saved queries, ad-hoc Cypher, the table that both give, and the console."""
 
+import json
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, JsonValue, model_validator
 
+from provstore.errors import InvalidRequest
 from provstore.model.base import Name, Reply, Request
 from provstore.model.cells import as_csv
 
@@ -100,6 +103,24 @@ class Picture(Reply):
         return self.svg
 
 
-class SignInCode(Reply):
+class SignInLink(Reply):
     path: str = Field(repr=False, description="On this server; it works once")
-    expires_at: datetime
+    ends_at: datetime
+
+
+def assigned(assignments: Iterable[str], read: Callable[[str], Any] = str) -> dict[str, Any]:
+    """Parameters from typed `name=value` lines. A name that is given again gets a list."""
+    values: dict[str, list[Any]] = {}
+    for assignment in assignments:
+        name, equals, value = assignment.partition("=")
+        if not (name.strip() and equals):
+            raise InvalidRequest("Each parameter must be written as name=value.", remedy="")
+        values.setdefault(name.strip().removeprefix("$"), []).append(read(value.strip()))
+    return {name: given[0] if len(given) == 1 else given for name, given in values.items()}
+
+
+def json_or_text(value: str) -> Any:
+    try:
+        return json.loads(value)
+    except (ValueError, RecursionError):
+        return value

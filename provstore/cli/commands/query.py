@@ -1,8 +1,7 @@
-"""`provstore query` and `provstore cypher`."""
+"""`provstore query`, `cypher` and `console`."""
 
-import json
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -35,16 +34,18 @@ def query(
     as_csv: Csv = False,
 ) -> None:
     """List the saved queries, or run one in your tenant."""
-    with connect() as client:
-        if name is None:
-            return _print_library(client.queries(), as_json)
-        if show:
-            return _print_text(client.queries(), name)
-        parameters = _gathered([*_pairs(param), *(("subject_ids", id_) for id_ in subject or ())])
-        if parameters.keys() & {"limit", "reveal"}:
-            raise typer.BadParameter("`limit` and `reveal` are options of their own")
-        result = client.query(name, limit=limit, reveal=reveal, **parameters)
-    print_result(result, as_json=as_json, as_csv=as_csv, limited=limit is not None)
+    from provstore.model.queries import assigned
+
+    parameters = assigned([*(param or ()), *(f"subject_ids={id_}" for id_ in subject or ())])
+    if parameters.keys() & {"limit", "reveal"}:
+        raise typer.BadParameter("`limit` and `reveal` are options of their own")
+    if name is None:
+        _print_library(connect().queries(), as_json)
+    elif show:
+        _print_text(connect().queries(), name)
+    else:
+        result = connect().query(name, limit=limit, reveal=reveal, **parameters)
+        print_result(result, as_json=as_json, as_csv=as_csv, limited=limit is not None)
 
 
 @app.command()
@@ -60,14 +61,19 @@ def cypher(
     as_csv: Csv = False,
 ) -> None:
     """Run read-only Cypher, as an analyst. A VALUE that is not JSON is text."""
-    subjects = _gathered(_pairs(subject))
-    parameters = _gathered([(name, _json_or_text(value)) for name, value in _pairs(param)])
+    from provstore.model.queries import assigned, json_or_text
+
+    subjects = assigned(subject or ())
+    parameters = assigned(param or (), json_or_text) | subjects
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text
-    with connect() as client:
-        result = client.cypher(
-            text, parameters | subjects, subject_parameters=subjects, limit=limit
-        )
+    result = connect().cypher(text, parameters, subject_parameters=subjects, limit=limit)
     print_result(result, as_json=as_json, as_csv=as_csv, limited=limit is not None)
+
+
+@app.command()
+def console() -> None:
+    """Print a link that signs you in to the console. It works once, within ten minutes."""
+    print(connect().sign_in_link())
 
 
 def print_result(
@@ -93,7 +99,7 @@ def _print_library(library: "SavedQueries", as_json: bool) -> None:
         for q in library.queries
     ]
     rows += [(name, [], f"Cannot be used: {why}") for name, why in library.problems.items()]
-    print_table(["name", "parameters", "question"], rows)
+    return print_table(["name", "parameters", "question"], rows)
 
 
 def _print_text(library: "SavedQueries", name: str) -> None:
@@ -101,25 +107,3 @@ def _print_text(library: "SavedQueries", name: str) -> None:
         if saved.name == name:
             return print(saved.text, end="")
     raise typer.BadParameter("there is no saved query of that name", param_hint="NAME")
-
-
-def _pairs(assignments: list[str] | None) -> list[tuple[str, Any]]:
-    parts = [assignment.partition("=") for assignment in assignments or ()]
-    if not all(name and equals for name, equals, _ in parts):
-        raise typer.BadParameter("write each parameter as NAME=VALUE")
-    return [(name.removeprefix("$"), value) for name, _, value in parts]
-
-
-def _gathered(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A name that is given more than once gets a list."""
-    values: dict[str, list[Any]] = {}
-    for name, value in pairs:
-        values.setdefault(name, []).append(value)
-    return {name: given[0] if len(given) == 1 else given for name, given in values.items()}
-
-
-def _json_or_text(value: str) -> Any:
-    try:
-        return json.loads(value)
-    except ValueError:
-        return value

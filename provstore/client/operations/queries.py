@@ -8,10 +8,19 @@ from pydantic_core import to_jsonable_python
 from provstore.client.flow import Flow, get, operation, post, route
 from provstore.client.references import Ref, id_of, listed
 from provstore.model.base import checked
-from provstore.model.queries import CypherRequest, Picture, QueryRequest, QueryResult, SavedQueries
+from provstore.model.queries import (
+    CypherRequest,
+    Picture,
+    QueryRequest,
+    QueryResult,
+    SavedQueries,
+    SignInLink,
+)
 
 
 class Queries:
+    url: str
+
     @operation
     def queries(self) -> Flow[SavedQueries]:
         """Every saved query, with its question and parameters."""
@@ -55,4 +64,10 @@ class Queries:
     @operation
     def picture(self, ref: Ref) -> Flow[Picture]:
         """The console's picture of an object: ancestors, descendants, checks and copies."""
-        return get(route("/v1/envelopes/{}/picture", id_of(ref)), Picture)
+        return get(route("/v1/pictures/{}", id_of(ref)), Picture)
+
+    @operation
+    def sign_in_link(self) -> Flow[str]:
+        """An address that opens the console as this caller. It works once, within ten minutes."""
+        link = yield from post("/v1/sign-in-links", None, SignInLink)
+        return self.url.rstrip("/") + link.path

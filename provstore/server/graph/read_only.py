@@ -7,7 +7,6 @@ So Neo4j plans the query first, and it runs only if every step of that plan is a
 import asyncio
 import re
 from collections.abc import Iterator
-from typing import Any
 
 import neo4j
 from neo4j import exceptions as failures
@@ -16,17 +15,18 @@ from provstore.errors import QueryRefused
 from provstore.model.queries import QueryResult
 from provstore.server.graph import cypher_text
 from provstore.server.graph.connection import Graph, Row, named
-from provstore.server.graph.values import plain, weight
+from provstore.server.graph.meter import Meter, metered
+from provstore.server.graph.values import plain
 
-MOST_BYTES = 128 * 2**20
+MOST_BYTES = 64 * 2**20
 
 _READING = re.compile(
     r"""(Partitioned)?(
       AllNodesScan | (Union|Intersection|Subtraction)?NodeByLabels?Scan
-    | (Multi)?Node(Unique)?Index(Seek|SeekByRange|Scan|ContainsScan|EndsWithScan)
+    | ((Multi)?Node|(Directed|Undirected)Relationship)
+      (Unique)?Index(Seek|SeekByRange|Scan|ContainsScan|EndsWithScan)
     | (Node|(Directed|Undirected)Relationship)By(Element)?IdSeek
     | (Directed|Undirected)(AllRelationships|(Union)?RelationshipTypes?)Scan
-    | (Directed|Undirected)Relationship(Unique)?Index(Seek|SeekByRange|Scan|ContainsScan|EndsWithScan)
     | (Node|Relationship)CountFromCountStore | AssertSame(Node|Relationship) | Argument
     | (Optional|VarLength)?Expand | (Stateful)?ShortestPath | Repeat | Trail | ProjectEndpoints
     | NullifyMetadata | Triadic(Selection|Build|Filter)
@@ -69,7 +69,12 @@ async def run(
             transaction = await session.begin_transaction(timeout=seconds)
             if not trusted:
                 await _check(transaction, text, parameters, graph.database)
-            return await _read(await transaction.run(text, parameters), limit, session)
+            with metered(session) as meter:
+                answer = await _read(await transaction.run(text, parameters), limit, meter)
+            if answer.truncated:
+                # A roll-back would first have Neo4j work through all the rows that are left.
+                session.cancel()
+            return answer
     except TimeoutError:
         raise _too_slow(seconds) from None
     except (failures.Neo4jError, failures.DriverError, OSError, OverflowError) as failure:
@@ -102,17 +107,14 @@ async def _check(
             raise QueryRefused(f"The query does more than read the graph: it needs {step}.")
 
 
-async def _read(result: neo4j.AsyncResult, limit: int, session: neo4j.AsyncSession) -> QueryResult:
-    answer, size = QueryResult(columns=list(result.keys()), rows=[], truncated=False), 0
+async def _read(result: neo4j.AsyncResult, limit: int, meter: Meter) -> QueryResult:
+    answer = QueryResult(columns=list(result.keys()), rows=[], truncated=False)
     async for record in result:
-        row: list[Any] = [plain(value) for value in record]
-        size += weight(row)
-        if len(answer.rows) == limit or size > MOST_BYTES:
+        if len(answer.rows) == limit or meter.total > MOST_BYTES:
             answer.truncated = True
-            # A roll-back would first have Neo4j work through all the rows that are left.
-            session.cancel()
             break
-        answer.rows.append(row)
+        answer.rows.append([plain(value) for value in record])
+        meter.start_row()
     return answer
 
 

@@ -3,7 +3,6 @@
 import math
 from typing import Any
 
-import orjson
 from neo4j.graph import Node, Path, Relationship
 from neo4j.spatial import Point
 from neo4j.time import DateTime, Duration
@@ -34,8 +33,3 @@ def plain(value: Any) -> Any:
         case Duration():
             return value.iso_format()
     return str(value)
-
-
-def weight(row: list[Any]) -> int:
-    """The bytes that the row takes in a reply."""
-    return len(orjson.dumps(row))

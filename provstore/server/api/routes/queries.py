@@ -1,10 +1,17 @@
-"""Saved queries, ad-hoc Cypher and pictures."""
+"""Saved queries, ad-hoc Cypher, pictures, and links into the console."""
 
 from fastapi import Request
 
-from provstore.model.queries import CypherRequest, Picture, QueryRequest, QueryResult, SavedQueries
+from provstore.model.queries import (
+    CypherRequest,
+    Picture,
+    QueryRequest,
+    QueryResult,
+    SavedQueries,
+    SignInLink,
+)
 from provstore.server.api.routing import PathId, asking, v1_router
-from provstore.server.service import adhoc, pictures, queries
+from provstore.server.service import adhoc, pictures, queries, sessions
 
 router = v1_router("queries")
 
@@ -26,7 +33,13 @@ async def run_cypher(http: Request, body: CypherRequest) -> QueryResult:
     return await adhoc.run(*asking(http), body)
 
 
-@router.get("/envelopes/{object_id}/picture")
+@router.get("/pictures/{object_id}")
 async def draw_lineage(http: Request, object_id: PathId) -> Picture:
     _, svg = await pictures.draw(*asking(http), object_id)
     return Picture(svg=svg)
+
+
+@router.post("/sign-in-links")
+async def make_sign_in_link(http: Request) -> SignInLink:
+    """A link that opens the console as the caller."""
+    return await sessions.make_link(*asking(http))

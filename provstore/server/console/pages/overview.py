@@ -1,0 +1,74 @@
+"""The first page, the search box, the quarantine queue and the audit."""
+
+import asyncio
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+
+from fastapi import Response
+
+from provstore.errors import NotFound
+from provstore.model.access import Role
+from provstore.model.lineage import Audit
+from provstore.model.queries import USUAL_ROWS
+from provstore.server.console.visit import Pages, Visit, go_to
+from provstore.server.service import health, lineage, names, queries, sweeps
+
+pages = Pages()
+
+DENIAL_DAYS = 7
+
+
+@pages.get("")
+@pages.get("/")
+async def overview(visit: Visit) -> Response:
+    if not visit.caller.has(Role.PRIVACY):
+        return go_to("/cypher") if visit.caller.has(Role.ANALYST) else visit.page("search")
+    since = datetime.now(UTC) - timedelta(DENIAL_DAYS)
+    requests, copies, quarantine, denials = await asyncio.gather(
+        queries.consult(*visit.asking, "requests-due", limit=USUAL_ROWS),
+        queries.consult(*visit.asking, "open-copies", limit=USUAL_ROWS),
+        queries.consult(*visit.asking, "quarantine", limit=100),
+        queries.consult(*visit.asking, "denials", limit=USUAL_ROWS, since=since),
+    )
+    audits = await visit.store.graph.run("analysis/latest_audit")
+    return visit.page(
+        "overview",
+        requests=requests,
+        copies=copies.records,
+        quarantine=quarantine,
+        denials=denials.records,
+        denial_days=DENIAL_DAYS,
+        audit=audits[0] if audits else None,
+        health=await health.check(visit.store),
+    )
+
+
+@pages.post("/search")
+async def search(visit: Visit) -> Response:
+    """A POST, so that a person's id is never part of a URL."""
+    visit.caller.require(*lineage.READERS)
+    wanted, found = visit.text("id"), {}
+    with suppress(NotFound):
+        found["object"] = (await lineage.envelope(*visit.asking, wanted))["object_id"]
+    if visit.caller.has(Role.PRIVACY):
+        pseudonym = visit.store.keys.pseudonym(visit.caller.tenant, wanted)
+        if await names.look_up(*visit.asking, [pseudonym]):
+            found["subject"] = pseudonym
+        with suppress(NotFound):
+            found["sweep"] = (await sweeps.read(*visit.asking, wanted)).sweep_id
+    if len(found) == 1:
+        ((kind, id_),) = found.items()
+        return go_to(f"/{kind}", id=id_)
+    return visit.page("search", found=found)
+
+
+@pages.get("/quarantine")
+async def quarantine(visit: Visit) -> Response:
+    state = visit.text("state") or "waiting"
+    waiting = await queries.consult(*visit.asking, "quarantine", limit=500, state=state)
+    return visit.page("quarantine", result=waiting, state=state)
+
+
+@pages.post("/audit")
+async def audit(visit: Visit) -> Response:
+    return visit.page("audit", audit=Audit.model_validate(await lineage.audit(*visit.asking)))
