@@ -20,6 +20,6 @@ class Store:
     policy: Policy
     warnings: list[str] = field(default_factory=list)
     commits: SharedCommits[Any, Any] = field(default_factory=SharedCommits)
-    known_tokens: dict[str, tuple[float, Caller]] = field(default_factory=dict)
+    known_tokens: dict[str, tuple[float, asyncio.Task[Caller]]] = field(default_factory=dict)
     # Set whenever there may be a copy to delete, so that workers need not wait for their next look.
     work_is_due: asyncio.Event = field(default_factory=asyncio.Event)

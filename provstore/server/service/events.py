@@ -65,11 +65,7 @@ def _row(caller: Caller, request: VerificationRequest | DeclassificationRequest)
 
 
 def _by_method(store: Store, request: DeclassificationRequest, index: int | None) -> Row:
-    methods = store.policy.declassification
-    if (method := methods.get(request.method)) is None:
-        known = ", ".join(sorted(methods)) or "none"
-        cause = f"The policy has no method {request.method!r}; it has: {known}."
-        raise DeclassificationRefused(cause, row=index, field="method", reason="unknown-method")
+    method = store.policy.method(request.method, index)
     if request.test_result != "passed":
         cause = f"The output failed the test {method.test!r}."
         raise DeclassificationRefused(cause, row=index, field="test_result", reason="test-failed")

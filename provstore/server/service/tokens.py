@@ -1,5 +1,6 @@
 """Bearer tokens. They are random enough that a plain hash protects them."""
 
+import asyncio
 import hashlib
 import time
 
@@ -16,16 +17,24 @@ TRUST_SECONDS = 1.0
 
 
 async def authenticate(store: Store, secret: str) -> Caller:
-    secret_hash, known_tokens = _hash(secret), store.known_tokens
-    known = known_tokens.get(secret_hash)
-    if known and time.monotonic() < known[0]:
-        return known[1]
-    trusted_until = time.monotonic() + TRUST_SECONDS
-    for row in await store.graph.run("access/find_token", secret_hash=secret_hash):
-        caller = Caller.model_validate(row["token"])
-        known_tokens[secret_hash] = (trusted_until, caller)
-        return caller
-    raise Unauthenticated("The token is unknown or revoked.")
+    """Requests with one token share one look-up, and its answer for `TRUST_SECONDS`."""
+    secret_hash, now = _hash(secret), time.monotonic()
+    known = store.known_tokens.get(secret_hash)
+    if known is None or now >= known[0]:
+        known = (now + TRUST_SECONDS, asyncio.create_task(_look_up(store, secret_hash)))
+        store.known_tokens[secret_hash] = known
+    # One caller who hangs up must not cancel the look-up for the others.
+    return await asyncio.shield(known[1])
+
+
+async def _look_up(store: Store, secret_hash: str) -> Caller:
+    try:
+        for row in await store.graph.run("access/find_token", secret_hash=secret_hash):
+            return Caller.model_validate(row["token"])
+        raise Unauthenticated("The token is unknown or revoked.")
+    except Exception:
+        store.known_tokens.pop(secret_hash, None)
+        raise
 
 
 async def create(store: Store, caller: Caller, request: TokenRequest) -> Row:
@@ -48,8 +57,7 @@ async def list_all(store: Store, caller: Caller) -> list[Row]:
 async def revoke(store: Store, caller: Caller, token_id: str) -> Row:
     caller.require(Role.ADMIN)
     for row in await store.graph.run("access/revoke_token", token_id=token_id):
-        # A new mapping, so that a look-up still on its way cannot put the token back.
-        store.known_tokens = {}
+        store.known_tokens.clear()
         await journal.note(store, caller, "revoke_token", token_id=token_id)
         return dict(row["token"])
     raise NotFound("There is no token with that id.", remedy="`provstore token list` shows them.")
