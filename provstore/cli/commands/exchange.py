@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from provstore.cli import labels
 from provstore.cli.common import Json, as_text, connect, print_fields, print_json, print_table
+from provstore.errors import ProvstoreError
 
 if TYPE_CHECKING:
     from provstore.model.exchange import ImportReport
@@ -55,16 +57,17 @@ def export(
 @app.command("import")
 def import_(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="`-` is standard input.")],
-    sensitivity: Annotated[
-        str | None, typer.Option(help="PUBLIC, INTERNAL, PERSONAL or RESTRICTED.")
-    ] = None,
-    purpose: Annotated[list[str] | None, typer.Option(help="An allowed purpose; * is any.")] = None,
-    sink: Annotated[list[str] | None, typer.Option(help="An allowed sink; * is any.")] = None,
-    subject: Annotated[list[str] | None, typer.Option(help="Whose data it is.")] = None,
-    mentioned: Annotated[list[str] | None, typer.Option(help="Someone else named in it.")] = None,
-    retention_days: Annotated[float | None, typer.Option(help="How long it may be kept.")] = None,
-    expires_at: Annotated[str | None, typer.Option(help="Or until when.")] = None,
-    integrity: Annotated[str | None, typer.Option(help="UNTRUSTED unless given.")] = None,
+    sensitivity: labels.Sensitivity = None,
+    integrity: labels.Integrity = None,
+    purposes: labels.Purposes = None,
+    no_purposes: labels.NoPurposes = False,
+    sinks: labels.Sinks = None,
+    no_sinks: labels.NoSinks = False,
+    subjects: labels.Subjects = None,
+    mentions: labels.Mentions = None,
+    canaries: labels.Canaries = None,
+    retention_days: labels.RetentionDays = None,
+    expires_at: labels.ExpiresAt = None,
     keep: Annotated[
         list[str] | None, typer.Option(help="An attribute to keep, such as prov:label.")
     ] = None,
@@ -78,15 +81,14 @@ def import_(
 
     The labels are for entities that bring none; provstore's own exports need no labels.
     """
-    from provstore.errors import ProvstoreError
-
     options: dict[str, Any] = {
         "sensitivity": sensitivity,
         "integrity": integrity,
-        "purposes": purpose or None,
-        "allowed_sinks": sink or None,
-        "subject_ids": subject,
-        "mentioned_ids": mentioned,
+        "purposes": labels.name_set(purposes, no_purposes, "purpose"),
+        "allowed_sinks": labels.name_set(sinks, no_sinks, "sink"),
+        "subject_ids": subjects,
+        "mentioned_ids": mentions,
+        "canary_ids": canaries or None,
         "retention_days": retention_days,
         "expires_at": expires_at,
         "keep": keep,

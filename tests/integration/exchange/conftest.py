@@ -4,6 +4,7 @@ import pytest
 
 from tests.integration.exchange.reading import stored_envelopes
 
+
 @pytest.fixture
 def envelopes(driver, tenant):
     """A tenant's envelopes with their labels and edges, read straight from the database."""

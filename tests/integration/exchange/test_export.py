@@ -57,7 +57,9 @@ def test_other_libraries_find_the_stores_entities_and_edges(read, format_, histo
 
     stored = envelopes(history.tenant)
     assert {object_id(iri) for iri in entities} == stored.keys()
-    assert {(object_id(child), object_id(parent)) for child, parent in edges} == reading.edges(stored)
+    assert {(object_id(child), object_id(parent)) for child, parent in edges} == reading.edges(
+        stored
+    )
 
 
 def test_prov_reads_the_xml_like_the_json(admin):

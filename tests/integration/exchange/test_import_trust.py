@@ -69,7 +69,9 @@ def test_events_count_by_role(roles, integrity, sensitivity, notes, document, el
         ('ps:method="aggregate"', 'ps:method="incident-sample"', "PERSONAL"),
     ],
 )
-def test_a_declassification_goes_no_further_than_our_policy(old, new, sensitivity, document, elsewhere):
+def test_a_declassification_goes_no_further_than_our_policy(
+    old, new, sensitivity, document, elsewhere
+):
     importer = elsewhere()
 
     importer.import_prov(document.replace(old.encode(), new.encode()), format="provn")
@@ -83,7 +85,12 @@ def test_labels_in_a_file_loosen_neither_a_stored_envelope_nor_its_child(admin):
     admin.derive(LETTER, "ocr", object_id=EX + "text")
     loose = [own(name, integrity="VERIFIED") for name in ("letter", "text", "child")]
 
-    load(admin, *loose, "wasDerivedFrom(ex:child, ex:letter)", verification("letter", "register", "text"))
+    load(
+        admin,
+        *loose,
+        "wasDerivedFrom(ex:child, ex:letter)",
+        verification("letter", "register", "text"),
+    )
 
     for name in ("letter", "text", "child"):
         envelope = admin.get(EX + name)

@@ -8,7 +8,7 @@ import pytest
 from provstore import AsyncClient
 from tests.integration.exchange.documents import EX, OPEN, provn
 
-STEP = provn("used(ex:step, ex:in, -)", "wasGeneratedBy(ex:out, ex:step, -, [ex:note=\"hi\"])")
+STEP = provn("used(ex:step, ex:in, -)", 'wasGeneratedBy(ex:out, ex:step, -, [ex:note="hi"])')
 FLAGS = ["--sensitivity", "internal", "--purpose", "audit", "--sink", "*"]
 QUERY = {"sensitivity": "INTERNAL", "purpose": ["audit", "search"], "sink": "*"}
 PROVN = {"Content-Type": "text/provenance-notation; charset=utf-8"}

@@ -22,10 +22,15 @@ def stated_pairs(document):
 
 
 def facts(document):
-    """Each identifier, type, role, time, agent and bundle, apart from the records that hold them."""
+    """Each identifier, type, role, time, agent and bundle, taken out of its record."""
     described = [r for kind in ELEMENTS for rs in document.elements[kind].values() for r in rs]
     return {
-        (record.kind, record.bundle, *(record.arguments[:1] if record.kind not in ELEMENTS else ()), detail)
+        (
+            record.kind,
+            record.bundle,
+            *(record.arguments[:1] if record.kind not in ELEMENTS else ()),
+            detail,
+        )
         for record in (*described, *document.relations)
         for detail in (
             record.id,
@@ -45,7 +50,13 @@ def test_every_file_imports_and_comes_out_again(public_data, elsewhere, envelope
 
         stored, pairs = envelopes(client.whoami().tenant), stated_pairs(document)
         direct = edges(stored)
-        joined = {(c, p) for c, j in direct if stored[j]["kind"] == "junction" for k, p in direct if k == j}
+        joined = {
+            (c, p)
+            for c, j in direct
+            if stored[j]["kind"] == "junction"
+            for k, p in direct
+            if k == j
+        }
         assert len(pairs) >= int(counted["dependency_edges"] or 1), path.name
         assert pairs <= direct | joined, path.name
         as_json, as_xml = client.export(), client.export(format="xml")

@@ -21,7 +21,9 @@ def events(client, object_ids):
     found = [client.explain(id_) for id_ in object_ids]
     return [
         (
-            sorted((v.model_dump(exclude={"sweep_id", "envelope"}) for v in one.verifications), key=str),
+            sorted(
+                (v.model_dump(exclude={"sweep_id", "envelope"}) for v in one.verifications), key=str
+            ),
             sorted((d.model_dump(exclude={"envelope"}) for d in one.declassifications), key=str),
             one.envelopes[0].created_at,
         )
@@ -38,7 +40,9 @@ def test_a_generated_history_survives(seed, format_, twin, client_for, tenant, e
 
         original = envelopes()
         assert stored_envelopes(driver, tenant) == original
-        raised = [id_ for id_, one in original.items() if one["kind"] in ("verified", "declassified")]
+        raised = [
+            id_ for id_, one in original.items() if one["kind"] in ("verified", "declassified")
+        ]
         assert events(restorer, raised) == events(history.admin, raised)
         assert {note.kind for note in report.notes} <= {"senders-record", "invalidation"}
         assert report.dropped_attributes == {}
