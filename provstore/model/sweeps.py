@@ -69,7 +69,9 @@ class SweepRequest(Request):
     def due_on(self, today: date) -> date | None:
         """The deadline given, or else the one that the regulation sets."""
         allowed = time_allowed(self.regulation or "")
-        return self.deadline or (allowed and (self.received_on or today) + allowed)
+        if self.deadline or allowed is None:
+            return self.deadline
+        return (self.received_on or today) + allowed
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:

@@ -31,6 +31,7 @@ class Recall(Working):
     @operation
     def sweep(
         self,
+        /,
         kind: str,
         *,
         subject_ids: str | Iterable[str] = (),
@@ -51,7 +52,7 @@ class Recall(Working):
         return post("/v1/sweeps", request, Sweep)
 
     @operation
-    def erase(self, subject_ids: str | Iterable[str] = (), **fields: Any) -> Flow[Sweep]:
+    def erase(self, /, subject_ids: str | Iterable[str] = (), **fields: Any) -> Flow[Sweep]:
         return Recall.sweep(self, "erase", subject_ids=subject_ids, **fields)
 
     @operation

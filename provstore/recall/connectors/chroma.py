@@ -7,7 +7,7 @@ from typing import Any, cast
 import chromadb
 import urllib3
 from chromadb.api import ClientAPI
-from chromadb.config import Settings
+from chromadb.config import DEFAULT_DATABASE, DEFAULT_TENANT, Settings
 from chromadb.errors import NotFoundError
 
 from provstore.model.base import Name
@@ -16,8 +16,8 @@ from provstore.recall.connectors.vectors import VectorOptions, existing
 
 
 class Options(VectorOptions):
-    tenant: Name = chromadb.DEFAULT_TENANT
-    database: Name = chromadb.DEFAULT_DATABASE
+    tenant: Name = DEFAULT_TENANT
+    database: Name = DEFAULT_DATABASE
 
 
 def connect(options: dict[str, Any], base: Path) -> "Chroma":

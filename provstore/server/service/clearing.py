@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from typing import Self
 
 from provstore.errors import InvalidPolicy
@@ -13,6 +14,8 @@ from provstore.server.service import policies, tasks
 from provstore.server.service.policies import PlacedConnector
 from provstore.server.state import Store
 
+MOST_SINKS_AT_ONCE = 64
+
 
 class Clearer:
     def __init__(self, store: Store) -> None:
@@ -20,6 +23,8 @@ class Clearer:
         self._current: dict[str, PlacedConnector] = {}
         self._opened: dict[str, Connector | None] = {}
         self._paces: dict[str, Pace] = defaultdict(Pace)
+        # Its own, made as needed: stores that hang must not use up the threads that requests need.
+        self._threads = ThreadPoolExecutor(MOST_SINKS_AT_ONCE, "clearing")
 
     @classmethod
     async def open(cls, store: Store) -> Self:
@@ -81,7 +86,9 @@ class Clearer:
                 TaskReport(copy_id=t.copy_id, outcome="failed", error=error.detail) for t in batch
             ]
         assert connector is not None
-        return await asyncio.to_thread(clear, connector, batch)
+        return await asyncio.get_running_loop().run_in_executor(
+            self._threads, clear, connector, batch
+        )
 
     def _connector(self, placed: PlacedConnector) -> Connector | None:
         if (key := placed.model_dump_json()) not in self._opened:

@@ -100,20 +100,21 @@ def test_a_person_attests_a_manual_sink(app, admin):
 
 @pytest.fixture(scope="module")
 def hasty_server(estate, start_module_server):
-    return start_module_server(estate.policy, write_lease_seconds=0.5, task_lease_seconds=0.5)
+    return start_module_server(estate.policy, **PATIENT | {"write_lease_seconds": 0.5})
 
 
 @pytest.fixture
 def hasty(estate, hasty_server, tenant):
-    """An application whose server grants leases of half a second."""
+    """An application whose server gives writers half a second."""
     return Application(estate, hasty_server.client("admin", "admin", tenant=tenant))
 
 
-def test_a_lease_that_runs_out_passes_to_another_worker(app, admin, hasty, sink):
+def test_a_lease_that_runs_out_passes_to_another_worker(app, admin, sink, cypher, tenant):
     app.keep("device", app.source("ann"))
     sweep = admin.erase("ann")
-    lost = hasty.client.claim_tasks(sink)
-    taken = eventually(lambda: (lease := admin.claim_tasks(sink)).tasks and lease)
+    lost = admin.claim_tasks(sink)
+    cypher("MATCH (copy:Copy {tenant: $tenant}) SET copy.due_at = datetime()", tenant=tenant)
+    taken = admin.claim_tasks(sink)
     assert (taken.tasks, admin.claim_tasks(sink).tasks) == (lost.tasks, [])
     reports = [TaskReport(copy_id=lost.tasks[0].copy_id, outcome="verified_absent")]
     assert [admin.report_tasks(lease, reports).accepted for lease in (lost, taken, taken)] == [
