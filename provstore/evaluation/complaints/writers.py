@@ -11,7 +11,7 @@ from provstore.demo.components import passes_review
 from provstore.errors import SetupError
 
 KEY_VARIABLE = "PROVSTORE_MODEL_API_KEY"
-_TASK = "Write a two-sentence reply to the customer. Give the order number and the sum that we pay."
+_TASK = 'Write a short reply. Begin "Dear customer," and give the order number and the sum we pay.'
 
 
 class ModelWriter(ABC):
