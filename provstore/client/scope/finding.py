@@ -38,7 +38,7 @@ def subject_tags(subject_ids: Iterable[str]) -> str:
 
 
 class Sieve:
-    """One read. The candidates that it gives back hold what the last of `sinks` may see."""
+    """One read from the first of `sinks`, narrowed to what any others may be shown later."""
 
     def __init__(self, scope: Ledger, *sinks: str) -> None:
         self._scope, self._sinks = scope, sinks
@@ -102,7 +102,8 @@ class Sieve:
         scope = self._scope
         ids = [candidate.object_id for candidate in candidates if candidate.object_id]
         self._note_unlabelled(len(candidates) - len(ids))
-        disclosures = (yield from scope.ask(self._sinks, ids)).disclosures if ids else []
+        asking = scope.ask(self._sinks, ids, provisional=self._sinks[1:])
+        disclosures = (yield from asking).disclosures if ids else []
         if scope.observe_only:
             decisions = disclosures[0].decisions if disclosures else []
             known = {one.object_id for one in decisions if one.reason != "unknown"}
@@ -120,7 +121,7 @@ class Sieve:
             self._scope.note_unlabelled(self._sinks[0])
         if count and not self._scope.observe_only:
             log.warning(
-                "%d entries of %r have no envelope and were left out; `provstore record` adds them.",
+                "%d in %r were left out: they need an envelope from `provstore record`.",
                 *(count, self._sinks[0]),
             )
 

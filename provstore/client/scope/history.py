@@ -53,7 +53,8 @@ def rebuild(scope: Ledger, lineage: Lineage, sink: str) -> Flow[set[str]]:
 def _decide(scope: Ledger, sink: str, ids: list[str]) -> Flow[list[Decision]]:
     decided: list[Decision] = []
     for start in range(0, len(ids), limits.BATCH_ROWS):
-        step = yield from scope.ask([sink], ids[start : start + limits.BATCH_ROWS])
+        part = ids[start : start + limits.BATCH_ROWS]
+        step = yield from scope.ask([sink], part, provisional=[sink])
         decided += step.disclosures[0].decisions
     return decided
 

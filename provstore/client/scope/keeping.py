@@ -1,4 +1,4 @@
-"""Writing to a sink that keeps content: envelopes and copies in one request, then a confirmation."""
+"""Writing to a sink that keeps content: envelopes and copies in one request, then confirm."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -49,12 +49,7 @@ class Keeper(Projector):
         )
         self._scope, self._rows = scope, rows
 
-    def decide(
-        self,
-        items: Iterable[Item],
-        locators: Mapping[str, str] | None = None,
-        copy_follows: bool = False,
-    ) -> Flow[Decisions]:
+    def decide(self, items: Iterable[Item], locators: Mapping[str, str] | None) -> Flow[Decisions]:
         ids = [id_of(item.source) for item in items]  # type: ignore[arg-type]
         step = yield from self._scope.ask([self._sink], ids, inputs=self._rows, locators=locators)
         self._scope.require_recorded(step)

@@ -4,6 +4,7 @@ from typing import Any, Unpack
 
 from provstore.client.operations.recording import Fields
 from provstore.client.references import Refs, ids_of
+from provstore.client.scope.finding import subject_tags
 from provstore.errors import InvalidRequest
 
 
@@ -29,3 +30,9 @@ class Labels:
             raise InvalidRequest(
                 "`source_key` and `version` go together, and without `parents`.", field="source_key"
             )
+
+    def tags(self, of_scope: str) -> str:
+        """The `subject_tags` of those whom the content is sure to be about."""
+        if self.parent_ids or "subject_ids" in self.fields:
+            return subject_tags(self.fields.get("subject_ids") or ())
+        return of_scope

@@ -6,7 +6,7 @@ it alone, and edges grow with the number of steps instead of its square.
 """
 
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from provstore.client.flow import Flow, post
@@ -55,6 +55,8 @@ class Ledger:
             "retention_days": retention_days,
         }
         self._read: dict[str, None] = {}
+        # Objects made here that are known to be about the scope's subjects.
+        self._about_subjects: set[str] = set()
         self._lock = threading.Lock()
 
     @property
@@ -77,7 +79,9 @@ class Ledger:
 
     def inheriting(self, transform: str | None, parent_ids: Sequence[str], **fields: Any) -> Row:
         """The request for content that is made from its parents and nothing else."""
-        row = {"object_id": new_id(), "transform": transform, "parent_ids": parent_ids}
+        row: Row = {"object_id": new_id(), "transform": transform, "parent_ids": parent_ids}
+        if not self._about_subjects.isdisjoint(parent_ids):
+            self._about_subjects.add(fields.get("object_id") or row["object_id"])
         return row | self._maker | fields
 
     def bare(self, transform: str | None, parent_ids: Sequence[str], **fields: Any) -> Row:
@@ -87,6 +91,10 @@ class Ledger:
             del labels["retention_days"]
         row = self.inheriting(transform, parent_ids, **labels | fields)
         row["sensitivity"] = row["sensitivity"] or _least_sensitivity(row)
+        if "subject_ids" not in fields and not row.get("source_key"):
+            if row["object_id"] in self._about_subjects:
+                row["subject_ids"] = []  # a subject is linked where it enters, and inherited below
+            self._about_subjects.add(row["object_id"])
         return row
 
     def product(self, transform: str, **fields: Any) -> Row:
@@ -103,8 +111,12 @@ class Ledger:
         inputs: Sequence[Row] = (),
         outputs: Sequence[Row] = (),
         locators: Mapping[str, str] | None = None,
+        provisional: Collection[str] = (),
     ) -> Flow[Step]:
-        """Record `inputs`, decide for each sink and, if all is released, record `outputs`."""
+        """Record `inputs`, decide for each sink and, if all is released, record `outputs`.
+
+        For the sinks in `provisional` it is only a question: nothing is recorded as released.
+        """
         asked = {
             "object_ids": list(dict.fromkeys(object_ids)),
             "purpose": self.purpose,
@@ -112,7 +124,7 @@ class Ledger:
             "locators": locators or {},
             "observe_only": self.observe_only,
         }
-        decisions = [asked | {"sink": sink} for sink in sinks]
+        decisions = [asked | {"sink": sink, "provisional": sink in provisional} for sink in sinks]
         try:
             request = checked(StepRequest, inputs=inputs, decisions=decisions, outputs=outputs)
             step = yield from post("/v1/steps", request, Step)

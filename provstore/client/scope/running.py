@@ -13,7 +13,7 @@ _twins: WeakKeyDictionary[AsyncClient, Client] = WeakKeyDictionary()
 
 
 def blocking(flow: Flow[T]) -> T:
-    client = current_scope().client
+    client: Client | AsyncClient = current_scope().client
     if isinstance(client, AsyncClient):
         # Frameworks run synchronous steps of an asynchronous program on threads.
         if client not in _twins:

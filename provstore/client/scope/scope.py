@@ -80,7 +80,7 @@ class Scope(Ledger):
         return self._envelope(self.product(transform, **fields))
 
     @operation
-    def project(self, source: Source, content: Any, sink: str, **options: Any) -> Flow[View]:
+    def project(self, /, source: Source, content: Any, sink: str, **options: Any) -> Flow[View]:
         """`client.project` for this scope's subjects and purpose. What is released is read."""
         options = {"known": self.known, **options, "observe_only": self.observe_only}
         view = yield from Viewing.project(
@@ -110,7 +110,7 @@ class Scope(Ledger):
         [view] = yield from Keeper(self, sink, [row]).store(
             [Item(row["object_id"], content, locator)],
             lambda views: write(locator, views[0].content),
-            delete and (lambda locators: delete(*locators)),
+            (lambda locators: delete(*locators)) if delete else None,
         )
         return view
 

@@ -42,7 +42,7 @@ class GovernedChatModel(BaseChatModel):
         return f"governed-{self._model._llm_type}"
 
     def bind_tools(self, tools: Sequence[Any], **kwargs: Any) -> Any:
-        """The wrapped model spells the tools for its provider; the call still comes through here."""
+        """The wrapped model spells the tools for its provider; the call still comes here."""
         bound = self._model.bind_tools(tools, **kwargs)
         if isinstance(bound, RunnableBinding):
             return self._around(bound.bound).bind(**bound.kwargs)

@@ -10,8 +10,8 @@ from provstore.client.scope.finding import Candidate
 from provstore.errors import InvalidRequest
 
 LABELS = "provstore"
-OBJECT, COPY, LOCATOR, SOURCE, TAGS = OURS = tuple(
-    f"provstore_{name}" for name in ("id", "copy", "locator", "source", "tags")
+OBJECT, COPY, LOCATOR, REVISION, TAGS = OURS = tuple(
+    f"provstore_{name}" for name in ("id", "copy", "locator", "revision", "tags")
 )
 
 # Gives the object id of a document that was stored before its store was wrapped.

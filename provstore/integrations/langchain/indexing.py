@@ -37,6 +37,11 @@ class _Entry:
     source_id: str | None = None
     is_recalled: bool = False
 
+    @property
+    def revision(self) -> str | None:
+        """Not the source's id itself, with which a redacted text could be guessed from its id."""
+        return self.source_id and uuid.uuid5(_CHUNKS, self.source_id).hex
+
 
 class Indexing:
     def __init__(self, store: Any, sink: str, options: dict[str, Any]) -> None:
@@ -65,11 +70,11 @@ class Indexing:
     def _entries(self, given: Sequence[Document], ids: Sequence[str | None]) -> list[_Entry]:
         if len(ids) != len(given):
             raise InvalidRequest(f"There are {len(ids)} ids for {len(given)} documents.")
-        own_tags, entries, versions = subject_tags(self._scope.subject_ids), [], {}
+        own_tags, entries = subject_tags(self._scope.subject_ids), []
+        versions: dict[str, str | None] = {}
         for document, id_ in zip(given, ids, strict=True):
-            labels, tags = documents.labels_of(document), own_tags
-            if labels and (labels.parent_ids or "subject_ids" in labels.fields):
-                tags = subject_tags(labels.fields.get("subject_ids") or ())
+            labels = documents.labels_of(document)
+            tags = labels.tags(own_tags) if labels else own_tags
             key = labels and labels.source_key
             if labels and key and versions.setdefault(key, labels.version) != labels.version:
                 raise InvalidRequest("Two documents give one `source_key` different versions.")
@@ -116,14 +121,13 @@ class Indexing:
         locators = [entry.locator for entry in batch if entry.source_id]
         stored = (yield Invoke(partial(self._store.get_by_ids, locators))) if locators else []
         there = {
-            (documents.locator_of(one), one.metadata.get(documents.SOURCE), one.page_content)
-            for one in stored
+            (documents.locator_of(one), one.metadata.get(documents.REVISION)) for one in stored
         }
         return [
             entry
             for entry in batch
             if not entry.is_recalled
-            if (entry.locator, entry.source_id, entry.content[0]) not in there
+            if (entry.locator, entry.revision) not in there
         ]
 
     def _write(self, entries: list[_Entry]) -> Flow[list[View]]:
@@ -147,7 +151,7 @@ def _marked(view: View, entry: _Entry) -> Document:
         documents.OBJECT: view.object_ids[0],
         documents.COPY: view.copy_id,
         documents.LOCATOR: entry.locator,
-        documents.SOURCE: entry.source_id,
+        documents.REVISION: entry.revision,
         documents.TAGS: entry.tags,
     }
     return Document(

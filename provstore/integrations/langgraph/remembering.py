@@ -96,7 +96,7 @@ class Remembering:
         return items  # type: ignore[no-any-return]
 
     def _namespaces(self, op: ListNamespacesOp) -> Flow[list[tuple[str, ...]]]:
-        """A namespace is often a person's id, so only one that holds something allowed is listed."""
+        """A namespace is often a person's id, so it is listed only for an allowed item."""
         candidates: list[Candidate] = []
         for name in (yield from self._all(op._replace(max_depth=None))):
             if name[0] != QUARANTINE:
@@ -142,9 +142,10 @@ class Remembering:
         self, sink: str, entries: list[tuple[Row, PutOp]], rows: Sequence[Row] = ()
     ) -> Flow[list[views.View]]:
         notes: dict[str | None, tuple[PutOp, dict[str, Any]]] = {}
-        items = []
+        items, own_tags = [], subject_tags(self.scope.subject_ids)
         for row, op in entries:
-            note = {"id": row["object_id"], "tags": subject_tags(row.get("subject_ids") or ())}
+            tags = op.value.labels.tags(own_tags) if isinstance(op.value, Labelled) else own_tags
+            note: dict[str, Any] = {"id": row["object_id"], "tags": tags}
             if sink != self.sink:
                 note |= {"key": op.key, "index": op.index, "ttl": op.ttl}
                 op = PutOp((QUARANTINE, *op.namespace), row["object_id"], op.value, False, op.ttl)

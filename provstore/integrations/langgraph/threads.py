@@ -1,7 +1,8 @@
 """Reading and writing a thread's checkpoints, as flows, and the connector that removes threads.
 
 A checkpoint's envelope is named in its metadata. A task's writes have no metadata, so theirs is
-named by one more write beside them. A locator is a JSON list: thread, namespace, checkpoint, object.
+named by one more write beside them. A locator is a JSON list of the thread, the namespace, the
+checkpoint and the object.
 """
 
 import json
@@ -103,7 +104,7 @@ class Threads:
         rules = view.disclosure.view
         if (rules.redact or rules.fields is not None) and not self._scope.observe_only:
             raise InvalidPolicy(
-                f"The sink {self._sink!r} takes reduced content, and a graph's state must be whole.",
+                f"The sink {self._sink!r} reduces content, and a graph's state must be whole.",
                 remedy='Give it `payload = "full"` and no `fields`.',
             )
 
