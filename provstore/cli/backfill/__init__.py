@@ -1,0 +1,1 @@
+"""Envelopes and copies for data that was stored before provstore was there."""
