@@ -1,0 +1,63 @@
+"""An agent with a tool, a thread and long-term memory. What it hears is not yet what it knows."""
+
+from langchain_core.language_models import GenericFakeChatModel
+from langchain_core.messages import AIMessage
+from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode, ToolRuntime, tools_condition
+from langgraph.store.memory import InMemoryStore
+
+import provstore
+from provstore.integrations.langchain import GovernedChatModel, GovernedTool
+from provstore.integrations.langgraph import GovernedCheckpointer, GovernedStore
+
+# A script stands in for a hosted model, so that the example needs no key.
+CALL = {"name": "change_address", "args": {"address": "4 Mill Lane"}, "id": "call-1"}
+SCRIPT = iter([AIMessage("", tool_calls=[CALL]), AIMessage("I have noted your new address.")])
+
+
+@tool
+def change_address(address: str, runtime: ToolRuntime) -> str:
+    """Remember where the customer lives."""
+    runtime.store.put(("customers", "ada"), "address", {"address": address})
+    return "noted"
+
+
+client = provstore.local("examples/policy.toml")
+model = GovernedChatModel(GenericFakeChatModel(messages=SCRIPT), sink="model")
+memory = GovernedStore(InMemoryStore(), sink="memory", quarantine="memory-candidates")
+saver = InMemorySaver()
+threads = GovernedCheckpointer(saver, sink="threads")
+
+graph = StateGraph(MessagesState)
+graph.add_node("model", lambda state: {"messages": model.invoke(state["messages"])})
+graph.add_node("tools", ToolNode([GovernedTool(change_address, sink="orders")]))
+graph.add_edge(START, "model").add_edge("tools", "model")
+graph.add_conditional_edges("model", tools_condition)
+agent = graph.compile(checkpointer=threads, store=memory)
+
+thread = {"configurable": {"thread_id": "chat-1"}}
+with client.scope(subject="ada", purpose="support", retention_days=365):
+    state = agent.invoke({"messages": "I have moved to 4 Mill Lane."}, thread)
+    print(f"Agent: {state['messages'][-1].text}")
+    print(f"Remembered: {memory.get(('customers', 'ada'), 'address')}")
+
+    [candidate] = memory.candidates()
+    print(f"In quarantine: {candidate.value}")
+
+    # Somebody else checks the claim against a source that does not depend on it.
+    clerk = client.client("clerk", "authority", "verifier")
+    register = clerk.admit(
+        sensitivity="INTERNAL", integrity="VERIFIED", purposes=["*"], allowed_sinks=["*"]
+    )
+    check = clerk.verify(candidate, register, "address-register", "confirmed")
+    memory.promote(candidate, check.envelope)
+    print(f"Remembered: {memory.get(('customers', 'ada'), 'address').value}")
+
+sweep = client.erase("ada")
+client.work("memory", memory.connector)
+client.work("memory-candidates", memory.connector)
+client.work("threads", threads.connector)
+print(f"Erasure of ada: {client.wait(sweep).state}")
+print(f"Checkpoints left: {len(list(saver.list(thread)))}")

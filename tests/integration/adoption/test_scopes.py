@@ -1,0 +1,207 @@
+import asyncio
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from provstore import AsyncClient, Client
+from provstore.errors import InactiveParent, InvalidRequest, NotReleased, Unavailable
+
+PUBLIC = {"sensitivity": "PUBLIC", "purposes": ["*"], "allowed_sinks": ["*"]}
+
+
+def test_a_step_derives_from_what_was_read_and_returns_its_own_result(admin, serving):
+    @admin.step("summarise", model="tiny")
+    def summarise(text, *, words):
+        return text.split()[:words]
+
+    terms = admin.admit(**PUBLIC)
+    with serving(agent="summariser", run_id="run-1") as scope:
+        letter = scope.admit()
+        scope.read(terms)
+        assert summarise("a b c", words=2) == ["a", "b"]
+    assert set(scope.last.parent_ids) == {letter.object_id, terms.object_id}
+    assert (scope.last.transform, scope.last.source_principal) == ("summarise", "summariser")
+    assert (scope.last.sensitivity, scope.last.purposes) == ("PERSONAL", ["support"])
+    assert scope.last.expires_at == letter.expires_at
+
+
+def test_what_is_read_inside_a_step_or_a_generator_counts(admin, serving):
+    terms = admin.admit(**PUBLIC, integrity="VERIFIED")
+
+    @admin.step
+    def lines():
+        yield scope.project(terms, "the terms", "model").content
+        yield "never asked for"
+
+    with serving() as scope:
+        parts = lines()
+        assert next(parts) == "the terms"
+        parts.close()
+    assert (scope.last.parent_ids, scope.last.integrity) == ([terms.object_id], "ASSERTED")
+
+
+def test_a_step_that_is_a_sink_gets_redacted_arguments_or_is_not_called(admin, serving):
+    calls = []
+
+    def send(text, copy_to=None):
+        calls.append((text, copy_to))
+
+    with serving("customer-7"):
+        admin.step(sink="judge")(send)("from customer-7", copy_to="ada@example.com")
+        with pytest.raises(NotReleased, match="maximum sensitivity"):
+            admin.step(sink="public-model")(send)("from customer-7")
+    [(text, copy_to)] = calls
+    assert text.startswith("from ")
+    assert "customer-7" not in text
+    assert "ada@" not in copy_to
+
+
+def test_a_governed_call_fails_outside_a_scope_and_after_it(admin, serving):
+    step = admin.step("anything")(lambda: None)
+    with serving() as scope:
+        late = scope.carry(step)
+    for call in (step, late):
+        with pytest.raises(NotReleased, match="no scope is open"):
+            call()
+
+
+@pytest.mark.parametrize("observe_only", [False, True])
+def test_nothing_is_released_with_the_server_down(serving, observe_only):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        client = Client(f"http://127.0.0.1:{closed.getsockname()[1]}", "token", retries=0)
+        with serving(client=client, observe_only=observe_only), pytest.raises(Unavailable):
+            client.step("send", sink="model")(pytest.fail)("it was called")
+
+
+def test_missing_labels_are_asked_for_in_the_scope_s_terms(admin):
+    with admin.scope(subject="ada", purpose="support") as scope:
+        with pytest.raises(InvalidRequest, match=r"`retention_days` to `client\.scope`"):
+            scope.admit()
+        with pytest.raises(InvalidRequest, match="entered once"):
+            scope.__enter__()
+    with admin.scope(purpose="support") as scope, pytest.raises(InvalidRequest, match="no subject"):
+        scope.admit()
+
+
+def test_a_thread_is_in_the_scope_only_when_it_is_carried(admin, serving):
+    step = admin.step("part")(lambda number: number)
+    with serving() as scope, ThreadPoolExecutor(4) as pool:
+        letter = scope.admit()
+        with pytest.raises(NotReleased):
+            pool.submit(step, 0).result()
+        assert list(pool.map(scope.carry(step), range(8))) == list(range(8))
+        whole = scope.derive("join")
+    ancestors = admin.explain(whole).envelopes
+    assert [one.transform for one in ancestors].count("part") == 8
+    assert letter.object_id in {one.object_id for one in ancestors}
+
+
+def _own_lineage(admin, results):
+    for letter, product in results:
+        explanation = admin.explain(product)
+        assert explanation.source_ids == [letter.object_id]
+        assert len(explanation.envelopes) == 3
+        assert product.subject_ids == letter.subject_ids
+    assert len({letter.subject_ids[0] for letter, _ in results}) == 50
+
+
+def test_fifty_tasks_never_mix_parents(admin, serving):
+    async def run():
+        async with AsyncClient(admin.url, admin.token) as client:
+            everyone = asyncio.Barrier(50)
+
+            @client.step
+            async def think():
+                await everyone.wait()
+
+            async def serve(number):
+                async with serving(f"customer-{number}", client) as scope:
+                    letter = await scope.admit()
+                    await think()
+                    await asyncio.to_thread(client.step("blocking")(lambda: None))
+                    return letter, scope.last
+
+            return await asyncio.gather(*map(serve, range(50)))
+
+    _own_lineage(admin, asyncio.run(run()))
+
+
+def test_fifty_threads_never_mix_parents(admin, serving):
+    think = admin.step("think")(threading.Barrier(50, timeout=120).wait)
+
+    def serve(number):
+        with serving(f"customer-{number}") as scope:
+            letter = scope.admit()
+            think()
+            return letter, scope.derive("answer")
+
+    with ThreadPoolExecutor(50) as pool:
+        _own_lineage(admin, list(pool.map(serve, range(50))))
+
+
+def test_an_asynchronous_generator_is_a_step_under_a_blocking_client(admin, serving):
+    @admin.step
+    async def words():
+        yield "one"
+
+    async def run():
+        with serving() as scope:
+            letter = scope.admit()
+            assert [word async for word in words()] == ["one"]
+        assert scope.last.parent_ids == [letter.object_id]
+
+    asyncio.run(run())
+
+
+def test_nested_scopes_share_lineage_without_mixing_customers(admin, serving):
+    template = admin.admit(**PUBLIC)
+    with admin.scope(purpose="support") as job:
+        job.read(template)
+        for customer in ("ada", "bob"):
+            with serving(customer) as scope:
+                with serving(customer) as inner:
+                    letter = inner.admit()
+                assert set(scope.parent_ids) == {template.object_id, letter.object_id}
+        assert job.parent_ids == [template.object_id]
+
+
+def test_a_chat_rebuilds_its_context_from_the_live_messages(admin, serving):
+    history = []
+    with serving() as scope:
+        for turn in range(3):
+            history.append((scope.admit(), f"question {turn}"))
+            history.append((scope.derive("answer"), f"answer {turn}"))
+        admin.erase(object_ids=history[2][0])
+        with pytest.raises(InactiveParent):
+            scope.derive("answer")
+        live = scope.rebuild(history, "model")
+        reply = scope.derive("answer")
+    assert [text for _, text in live] == ["question 0", "answer 0", "question 2"]
+    assert set(reply.parent_ids) == {history[1][0].object_id, history[4][0].object_id}
+
+
+def test_kept_content_is_a_copy_of_something_derived_from_what_was_read(admin, serving):
+    shelf = {}
+    with serving() as scope:
+        letter = scope.admit()
+        assert scope.keep("a note", "notes", "key", shelf.__setitem__, shelf.pop)
+        assert not scope.keep("a claim", "facts", "other", shelf.__setitem__)
+    assert shelf == {"key": "a note"}
+    admin.erase(object_ids=letter)
+    assert [task.locator for task in admin.claim_tasks("notes").tasks] == ["key"]
+
+
+def test_an_observer_withholds_nothing_and_says_what_it_would_have(admin, serving, caplog):
+    with serving(observe_only=True) as scope:
+        letter = scope.admit()
+        assert scope.show("ada@example.com", "judge").content == "ada@example.com"
+        assert not scope.project(letter, "a letter", "public-model").allowed
+        admin.erase(object_ids=letter)
+        assert admin.step("go-on")(lambda: "result")() == "result"
+    assert scope.report.denied == {("public-model", "too-sensitive"): 1}
+    assert scope.report.unrecorded == {"inactive-parent": 1}
+    assert "OBSERVE-ONLY" in caplog.text
+    assert "1 would have been withheld" in caplog.text
