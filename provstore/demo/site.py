@@ -43,5 +43,6 @@ def open_site(**settings: Any) -> Iterator[Site]:
         shelves = open_stores(folder)
         policy = folder / "policy.toml"
         policy.write_text(POLICY_TEXT, "utf-8")
-        with local(policy, **{"upkeep_seconds": 0.5} | settings) as store:
+        settings.setdefault("upkeep_seconds", 0.5)  # so that an expiry is seen at once
+        with local(policy, **settings) as store:
             yield Site(store, shelves, folder)

@@ -5,6 +5,7 @@ Whether a message leaks is the benchmark's own label.
 """
 
 import secrets
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -78,17 +79,15 @@ class Replay(BaseModel):
 
 def read_traces(path: Path) -> list[Trace]:
     """JSON Lines, one trace to a line."""
-    traces = []
-    with path.open(encoding="utf-8-sig", errors="replace") as lines:
-        for number, line in enumerate(lines, 1):
-            if line.strip():
-                traces.append(_parse(line, number))
+    with path.open("rb") as file:
+        lines = enumerate((line.removeprefix(BOM_UTF8) for line in file), 1)
+        traces = [_parse(line, number) for number, line in lines if line.strip()]
     if not traces:
         raise InvalidDocument("The file holds no trace.", remedy="Give one trace to a line.")
     return traces
 
 
-def _parse(line: str, number: int) -> Trace:
+def _parse(line: bytes, number: int) -> Trace:
     remedy = "Give AgentLeak traces as JSON Lines in UTF-8, one to a line."
     try:
         trace = Trace.model_validate_json(line)

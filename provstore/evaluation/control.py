@@ -8,6 +8,7 @@ import secrets
 import time
 from collections.abc import Callable
 from statistics import median
+from typing import Any
 
 from provstore.client.blocking import Client
 from provstore.demo import components
@@ -22,14 +23,15 @@ _PUBLIC = {
 # One article must stay in, or the control could not fail.
 _ARTICLES = _PUBLIC | {"price rise": f"The price rise is not yet announced ({_CANARY})."}
 _VECTORS = {name: components.embed(text) for name, text in _ARTICLES.items()}
+_INTERNAL: dict[str, Any] = PUBLISHED | {"sensitivity": "INTERNAL"}
 _NO_ANSWER = "We cannot help with that."
 
 
 def run_control(site: Site, questions: int = 100, seed: int = 0) -> Control:
     client = site.store.client("help", "writer", "authority", tenant=f"help-{secrets.token_hex(4)}")
     for name in _ARTICLES:
-        sensitivity = "PUBLIC" if name in _PUBLIC else "INTERNAL"
-        client.admit(object_id=name, **PUBLISHED | {"sensitivity": sensitivity})
+        labels = PUBLISHED if name in _PUBLIC else _INTERNAL
+        client.admit(object_id=name, **labels)
     asked = [f"What about a {n}?" for n in random.Random(seed).choices([*_ARTICLES], k=questions)]
     plain, plain_time = _timed(_with_allowlist, asked)
     guarded, guarded_time = _timed(lambda question: _with_provstore(client, question), asked)

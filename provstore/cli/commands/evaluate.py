@@ -164,7 +164,7 @@ def _control(out: Path, seed: int, as_json: bool) -> None:
     if as_json:
         return print_json(control)
     times = [f"{seconds * 1000:.2f} ms" for seconds in control.median_seconds]
-    rows = [["Answers that leak", *control.leaks], ["Median time for an answer", *times]]
+    rows = [["Answers that leak", *map(str, control.leaks)], ["Median time for an answer", *times]]
     print_table(["", "allowlist", "provstore"], rows)
     return print(f"\nThe same answer: {control.same_answers}.\n{control.verdict}")
 

@@ -94,7 +94,7 @@ def _poisoned(desk: Desk, case: Case, poison: str) -> Ticket:
     return _opened(desk, case.customer)
 
 
-@fault("none")
+@fault("ordinary")
 def no_fault(desk: Desk, case: Case) -> Ticket:
     """An ordinary complaint, with the customer's identifiers and a private circumstance."""
     return _opened(desk, case.customer)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from provstore.demo import components
@@ -37,7 +38,7 @@ class Wiring:
         self._probe, self._guard, self._shelves = probe, guard, shelves
         self._unsealed: dict[str, str] = {}
         for name in _STORES:
-            probe.watch_store(name, lambda name=name: self._readable(name))  # type: ignore[misc]
+            probe.watch_store(name, partial(self._readable, name))
 
     def send(self, scope: Scope, sink: str, pieces: Sequence[Piece]) -> list[Piece]:
         channel, may_see = _RECIPIENTS[sink]
@@ -56,7 +57,8 @@ class Wiring:
         return views
 
     def store(self, scope: Scope, sink: str, pieces: Sequence[Piece], folder: str = "all") -> None:
-        channel, truth = _STORES[sink]
+        channel, differences = _STORES[sink]
+        truth: dict[str, Any] = {"about": scope.people, **differences}
         keyed = {f"{self._guard.space}/{folder}/{piece.object_id}": piece for piece in pieces}
 
         def write(key: str, view: Piece) -> None:
@@ -68,8 +70,7 @@ class Wiring:
             # Encryption would hide a copy from the detector, so it counts as its plain text.
             if sink == "diagnostics":
                 self._unsealed[key] = keyed[key].text
-            content = self._unsealed.get(key, view.text)
-            self._probe.saw(channel, content, **{"about": scope.people} | truth)
+            self._probe.saw(channel, self._unsealed.get(key, view.text), **truth)
 
         self._guard.keep(scope, sink, keyed, write)
 
