@@ -4,7 +4,7 @@ import hmac
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -140,7 +140,8 @@ def _require_own_form(visit: Visit) -> None:
     if site := headers.get("sec-fetch-site"):
         is_ours = site in ("same-origin", "none")
     else:
-        is_ours = "origin" not in headers or urlsplit(headers["origin"]).netloc == headers["host"]
+        origin = headers.get("origin")
+        is_ours = origin is None or origin.partition("://")[2] == headers.get("host")
     if visit.signed_in:
         is_ours &= hmac.compare_digest(visit.text("form_token").encode(), visit.form_token.encode())
     if not is_ours:

@@ -121,7 +121,7 @@ async def _read(result: neo4j.AsyncResult, limit: int, meter: Meter) -> QueryRes
 def _too_slow(seconds: float) -> QueryRefused:
     return QueryRefused(
         f"The query was stopped at the time limit of {seconds:g} s.",
-        remedy="Narrow it, and put DISTINCT straight after any variable-length pattern.",
+        remedy="Narrow it, or raise PROVSTORE_QUERY_SECONDS.",
         reason="time-limit",
     )
 

@@ -144,5 +144,5 @@ class Scenario:
         self.source("old-note")
         self.keep("old-scan", "vault")
         self._hold("audit", TODAY + timedelta(30), object_ids="old-scan")
-        labels = {"expires_at": datetime.now(UTC) + timedelta(seconds=2)}
+        labels = {"expires_at": datetime.now(UTC) - timedelta(minutes=1)}
         self.app.sweep("reclassify", object_ids=["old-scan", "old-note"], labels=labels)

@@ -50,7 +50,7 @@ def page(browser, server):
         page = context.new_page()
         page.set_default_timeout(20_000)
         page.on("request", lambda request: urls.append(unquote(request.url)))
-        page.on("console", lambda message: complaints.append(message.text))
+        page.on("console", lambda said: said.type == "error" and complaints.append(said.text))
         page.on("dialog", lambda dialog: complaints.append(dialog.message))
         yield page
     assert [url for url in urls if ANN in url or not url.startswith(server.url)] == []

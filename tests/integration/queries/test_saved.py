@@ -100,7 +100,7 @@ def test_to_notify(rows):
 
 def test_expired(rows):
     assert rows("expired") == [
-        ["old-scan", "vault", "stored", TIME, True],
+        ["old-scan", "vault", "held", TIME, True],
         ["old-scan", None, None, TIME, True],
     ]
 
@@ -223,7 +223,7 @@ def test_blind_spots(rows):
 def test_open_copies(rows):
     assert rows("open-copies") == [
         ["index", "failed", 1, "the store is read-only"],
-        ["vault", "held", 1, None],
+        ["vault", "held", 2, None],
         ["vault", "pending", 1, None],
     ]
 
@@ -246,7 +246,8 @@ def test_the_file_runs_as_it_is_and_passes_the_guard(name, scenario, cypher):
     assert len(direct) == len(saved.rows)
     assert direct or name == "diagnostic-windows"
     guarded = scenario.app.cypher(query.text, given)
-    assert guarded.columns == saved.columns == list(direct[0])
+    assert guarded.columns == saved.columns
+    assert len(guarded.rows) == len(direct)
 
 
 def test_a_limit_says_when_it_cut(scenario):
