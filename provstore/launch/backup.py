@@ -11,12 +11,13 @@ import tarfile
 import tempfile
 import zlib
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from provstore.errors import SetupError
 from provstore.launch.database import stopped_neo4j
-from provstore.launch.folder import write_private
+from provstore.launch.folder import make_private, write_private
 from provstore.launch.home import Login
 from provstore.server.service import journal
 from provstore.settings import Settings
@@ -30,6 +31,7 @@ SMALL_FILES = ["neo4j.json", "admin.token", KEY]
 
 class Restored(NamedTuple):
     made_at: str
+    journals: list[Path]
     to_replay: int
 
 
@@ -63,10 +65,10 @@ def restore(
         manifest = _unpack(archive, staging)
         then = journal.lines(staging / JOURNAL)
         later = _journals_of_today(then[0], settings, Path(manifest["journal"]), without_journal)
-        merged = list(dict.fromkeys([*then, *later]))
+        merged = list(dict.fromkeys(chain(then, *later.values())))
         write_private(settings.journal_path, "\n".join(merged) + "\n")
         _move_into_place(staging, data_dir)
-    return Restored(manifest["made_at"], len(merged) - len(then))
+    return Restored(manifest["made_at"], [*later], len(merged) - len(then))
 
 
 def _stage_small_files(settings: Settings, staging: Path) -> None:
@@ -99,7 +101,9 @@ def _unpack(archive: Path, staging: Path) -> dict[str, str]:
     return manifest
 
 
-def _journals_of_today(header: str, settings: Settings, origin: Path, optional: bool) -> list[str]:
+def _journals_of_today(
+    header: str, settings: Settings, origin: Path, optional: bool
+) -> dict[Path, list[str]]:
     """The lines of this store's journal, from where it is now and where the backup last saw it."""
     found = {
         path: journal.lines(path) for path in (origin, settings.journal_path) if path.is_file()
@@ -116,12 +120,12 @@ def _journals_of_today(header: str, settings: Settings, origin: Path, optional: 
             remedy=f"Copy the latest {origin} to {settings.journal_path}. If it is lost, pass "
             "--without-journal, and repeat every later erasure before the store is used.",
         )
-    return [line for lines in ours.values() for line in lines]
+    return ours
 
 
 def _move_into_place(staging: Path, data_dir: Path) -> None:
     if (data_dir / DATABASE).exists():
         (data_dir / DATABASE).replace(staging / "replaced")
-    (data_dir / DATABASE).parent.mkdir(exist_ok=True)
+    make_private((data_dir / DATABASE).parent)
     for name in [*SMALL_FILES, DATABASE]:
         (staging / name).replace(data_dir / name)

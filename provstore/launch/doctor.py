@@ -26,7 +26,7 @@ State: TypeAlias = Literal["ok", "warning", "fault"]
 Results: TypeAlias = Iterator[tuple[State, str]]
 
 LOW_DISK_BYTES = 2**30
-SECRETS = ["secret.key", "admin.token", "neo4j.json"]
+PRIVATE = ["secret.key", "admin.token", "neo4j.json", "neo4j"]
 
 
 class Finding(NamedTuple):
@@ -73,7 +73,7 @@ def _data_folder(settings: Settings) -> Results:
     if not folder.exists():
         yield "ok", f"{folder} will be made at the first start."
         return
-    for path in [folder, *(folder / name for name in SECRETS)]:
+    for path in [settings.journal_path, *(folder / name for name in PRIVATE)]:
         if path.exists() and path.stat().st_mode & 0o077:
             yield "fault", f"Other users can open {path}. Run `chmod go-rwx` on it."
     free = shutil.disk_usage(folder).free

@@ -12,9 +12,10 @@ from provstore.errors import SetupError
 
 
 def make_private(folder: Path) -> None:
+    """A folder that is someone else's, or already in use for other things, keeps its mode."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        if folder.stat().st_uid == os.getuid():  # a mounted volume may belong to someone else
+        if folder.stat().st_uid == os.getuid() and not any(folder.iterdir()):
             folder.chmod(0o700)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from provstore.errors import SetupError
-from provstore.launch.folder import write_private
+from provstore.launch.folder import make_private, write_private
 from provstore.launch.jars import fetch_jars
 from provstore.launch.java import find_java
 from provstore.launch.releases import RELEASES, bundled
@@ -132,7 +132,8 @@ class Home:
 
     def _configure(self, port: int) -> None:
         conf, plugins = self.path / "conf", self.path / "plugins"
-        conf.mkdir(parents=True, exist_ok=True)
+        make_private(self.path)
+        conf.mkdir(exist_ok=True)
         (conf / "apoc.conf").write_text(bundled("apoc.conf"))
         (conf / "neo4j.conf").write_text(self._configuration(port))
         plugins.mkdir(exist_ok=True)

@@ -43,7 +43,7 @@ def fetch_jars(jars: list[Jar], settings: Settings) -> Path:
 
 
 def _repository(settings: Settings) -> str:
-    from jgo import MAVEN_CENTRAL_URL  # slow to import, and needed on the first start only
+    from jgo.constants import MAVEN_CENTRAL_URL  # slow to import, and seldom needed
 
     return str(settings.maven_url or MAVEN_CENTRAL_URL).rstrip("/")
 

@@ -44,4 +44,6 @@ def restore(
     settings = settings_of_local_server(data_dir)
     done = backup.restore(settings, archive, replace=replace, without_journal=without_journal)
     print(f"Restored the backup of {done.made_at} to {settings.data_dir}.")
+    for journal in done.journals:
+        print(f"Took {journal} as the journal of what happened since.")
     print(f"Later journal entries, which `provstore serve` replays first: {done.to_replay}.")

@@ -1,7 +1,7 @@
 """`provstore neo4j`: the local database."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -20,7 +20,7 @@ DataDir = Annotated[
 ]
 
 
-def settings_of_local_server(data_dir: Path | None, **flags: object) -> "Settings":
+def settings_of_local_server(data_dir: Path | None, **flags: Any) -> "Settings":
     from contextlib import suppress
 
     from provstore.client.address import local_server

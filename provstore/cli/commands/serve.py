@@ -37,4 +37,5 @@ def serve(
         typer.echo(f"provstore is listening on {started.url} (Ctrl-C stops it)")
         typer.echo(f"The administrator's token is in {settings.data_dir / 'admin.token'}")
 
+    typer.echo(f"Starting, with the data folder {settings.data_dir}", err=True)
     launch.serve(settings, greet, advertise_in=[platformdirs.user_state_path("provstore")])
