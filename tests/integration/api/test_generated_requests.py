@@ -1,0 +1,45 @@
+"""Schemathesis draws valid and invalid requests from the OpenAPI document."""
+
+import httpx
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+
+from provstore.errors import TYPE_PREFIX
+from tests.integration.api.routes import ROUTES
+
+
+@pytest.fixture(scope="module")
+def schema(server):
+    document = httpx.get(f"{server.url}/openapi.json", timeout=120).json()
+    schemathesis.openapi.from_dict(document).validate()
+    return schemathesis.openapi.from_dict(document)
+
+
+@pytest.mark.parametrize("name", ROUTES)
+def test_no_request_fails_the_server(schema, admin, long_run, name):
+    method, path = name.split()
+    operation = schema[path][method]
+    if not (operation.body or operation.query or operation.path_parameters):
+        assert ROUTES[name].body is None  # nothing to vary; the table of routes calls it
+        return
+    modes = list(schemathesis.GenerationMode)
+
+    @settings(
+        max_examples=200 if long_run else 8,
+        derandomize=True,
+        deadline=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(st.one_of(operation.as_strategy(generation_mode=mode) for mode in modes))
+    def answers(case):
+        reply = case.call(
+            admin.url, headers={"Authorization": f"Bearer {admin.token}"}, timeout=120
+        )
+        assert reply.status_code < 500, reply.text
+        if reply.status_code >= 400:
+            assert reply.json()["type"].startswith(TYPE_PREFIX)
+
+    answers()
