@@ -4,7 +4,7 @@ Repeats are merged, undeclared things are given the kind that their place implie
 UTC, and only types, roles, our own terms and the attributes asked for remain.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
@@ -66,10 +66,15 @@ class Document:
     bundles: set[str] = field(default_factory=set)
 
 
-def parse(data: bytes, format_: Format, keep: Sequence[str] = ()) -> Document:
-    source = Source(data, Notes())
+def parse(
+    data: bytes,
+    format_: Format,
+    keep: Sequence[str] = (),
+    disguises: Mapping[str, str] | None = None,
+) -> Document:
+    source = Source(data, Notes(), disguises)
     records = list(read(source, format_))
-    builder = _Builder(source.notes, {_attribute_named(source, name) for name in keep})
+    builder = _Builder(source, {_attribute_named(source, name) for name in keep})
     document = builder.build(records)
     if not any(document.elements.values()) and _is_something_else(records, source.notes):
         raise InvalidDocument("The document holds no PROV entity, activity or agent.")
@@ -93,9 +98,10 @@ def utc_text(time: datetime) -> str:
 
 
 class _Builder:
-    def __init__(self, notes: Notes, keep: set[str]) -> None:
-        self.document = Document(notes)
-        self.notes = notes
+    def __init__(self, source: Source, keep: set[str]) -> None:
+        self.document = Document(source.notes)
+        self.notes = source.notes
+        self.subject_ids = source.disguises.keys()
         self.keep = keep
         self.unused = set(keep)
 
@@ -161,7 +167,7 @@ class _Builder:
 
     def keeps(self, kind: str, attribute: Attribute) -> bool:
         name, text, datatype = attribute
-        if kind in UNQUALIFIED:
+        if kind in UNQUALIFIED or (text in self.subject_ids and not name.startswith(PS)):
             kept = False
         elif name == TYPE:
             return datatype != REFERENCE or text != PROV + KINDS[kind].prov_class

@@ -24,7 +24,7 @@ class Labelling:
     """
 
     def __init__(self, given: Row, notes: Notes, *, is_authority: bool) -> None:
-        self.given = {"integrity": "UNTRUSTED"} | given
+        self.given: Row = {"integrity": "UNTRUSTED"} | given
         self.entering: set[str] = set()
         self.linked: set[str] = set()
         self._was_given = bool(given)

@@ -15,6 +15,7 @@ _MESSAGES = {
     "file-scoped-name": "Blank nodes and relative names were scoped to this file.",
     "undeclared-prefix": "Names with an undeclared prefix were read as full IRIs.",
     "escaped-iri": "Characters that an IRI cannot hold were percent-encoded.",
+    "subject-disguised": "A subject's id stood as an IRI, and was replaced by their pseudonym.",
     "remote-context": "A JSON-LD context was not fetched; only PROV's own terms were understood.",
     "time-without-zone": "Times without a zone were read as UTC.",
     "unreadable-time": "Times that are not ISO 8601 were left out.",

@@ -74,7 +74,7 @@ class Outgoing:
 
     def _withholds(self, name: str) -> bool:
         """A subject who supplied a source is an agent too, under their pseudonym."""
-        return not self._pseudonyms and "subj_" in name.replace("__", "_")
+        return not self._pseudonyms and "subj_" in name
 
     def _agents(self, names: list[str]) -> list[str]:
         return [self._iris["agent", name] for name in sorted(names) if not self._withholds(name)]
@@ -157,7 +157,8 @@ class Outgoing:
         return element(ENTITY, self.names.iri("object", object_id), (terms.ELIDED,))
 
     def _stated(self, row: Row) -> Iterator[Record]:
-        for record in map(unpacked, sorted(row["statements"] or ())):
+        texts = sorted(text for text in row["statements"] or () if not self._withholds(text))
+        for record in map(unpacked, texts):
             if self.scope is None:
                 yield record
             elif (

@@ -13,7 +13,8 @@ def read(source: Source, format_: Format) -> Iterator[Record]:
         case Format.JSON | Format.JSONLD:
             # Tools save JSON-LD as `.json`, so the content decides.
             tree = source.json()
-            return (jsonld if jsonld.recognises(tree) else provjson).read(source, tree)
+            reader = jsonld.read if jsonld.recognises(tree) else provjson.read
+            return reader(source, tree)
         case Format.PROVN:
             return provn.read(source)
         case Format.XML:

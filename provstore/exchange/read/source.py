@@ -74,10 +74,15 @@ def _keeping_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 class Source:
-    def __init__(self, data: bytes, notes: Notes) -> None:
+    """`disguises` gives the IRI to use in place of each subject's own id."""
+
+    def __init__(
+        self, data: bytes, notes: Notes, disguises: Mapping[str, str] | None = None
+    ) -> None:
         check_size(len(data))
         self.data = data
         self.notes = notes
+        self.disguises = disguises or {}
         # Named after the content, so that the same file twice gives the same names.
         self.base = f"provstore://file-{digest(data)}/"
         self.prefixes = dict(ASSUMED_PREFIXES)
@@ -106,6 +111,9 @@ class Source:
         """Make a valid, absolute IRI of what the document gives as one."""
         if text.startswith(ALIAS):
             text = unescape(text[len(ALIAS) + 1 :])
+        if disguise := self.disguises.get(text.removeprefix("mailto:")) or self.disguises.get(text):
+            self.notes.add("subject-disguised", disguise)
+            return disguise
         if text.startswith(self.base):
             self.notes.add("file-scoped-name", text[len(self.base) :])
         if is_iri(text):

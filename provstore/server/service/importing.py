@@ -34,8 +34,13 @@ async def import_document(
     store: Store, caller: Caller, request: ImportRequest, data: bytes, format_: Format
 ) -> ImportReport:
     authorise(caller, request)
-    document = await asyncio.to_thread(parse, data, format_, request.keep)
-    incoming = await asyncio.to_thread(Incoming, document, store_names(store, caller))
+    names = store_names(store, caller)
+    disguises = {
+        id_: names.mint("agent", store.keys.pseudonym(caller.tenant, id_))
+        for id_ in (*request.subject_ids, *request.mentioned_ids)
+    }
+    document = await asyncio.to_thread(parse, data, format_, request.keep, disguises)
+    incoming = await asyncio.to_thread(Incoming, document, names)
 
     async def work(transaction: Transaction) -> _Import:
         attempt = _Import(store, transaction, caller, request, incoming)

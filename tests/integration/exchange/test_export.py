@@ -16,6 +16,8 @@ from tests.integration.exchange.documents import OPEN, PERSONAL
 from tests.integration.exchange.histories import SUBJECTS, History
 from tests.public_prov import OfficialSchemas
 
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
+
 EXPORTS = Path(__file__).parents[3] / "exports"
 PS = rdflib.Namespace("urn:provstore:term:")
 DPV = rdflib.Namespace("https://w3id.org/dpv#")
@@ -113,8 +115,9 @@ def test_exports_satisfy_the_shapes(history):
 def test_events_are_written_as_prov(admin, client_for):
     admin.admit(object_id="letter", **PERSONAL)
     admin.admit(object_id="register", integrity="VERIFIED", **OPEN)
-    client_for("checker", "verifier").verify("letter", "register", "look-up", "confirmed")
-    admin.declassify("letter", "aggregate", True)
+    checker = client_for("checker", "verifier")
+    checker.verify("letter", "register", "look-up", "confirmed", envelope_id="fact")
+    admin.declassify("letter", "aggregate", True, envelope_id="count")
     (decision,) = admin.decide(
         ["letter"], "vault", "audit", subject_ids=["customer-1"], locators={"letter": "shelf/1"}
     ).decisions
@@ -143,8 +146,13 @@ def test_events_are_written_as_prov(admin, client_for):
     assert rows("?a prov:qualifiedDerivation [a prov:Revision; prov:entity ?b]") == [
         ("object-new-register", "object-register")
     ]
-    invalidated = [a[:7] for a, _ in rows("?a prov:qualifiedInvalidation [prov:activity ?b]")]
-    assert [name[:4] for name in invalidated] == ["copy", "obje", "obje"]
+    invalidated = [a for a, _ in rows("?a prov:qualifiedInvalidation [prov:activity ?b]")]
+    assert invalidated == [
+        f"copy-{decision.copy_id}",
+        "object-count",
+        "object-fact",
+        "object-letter",
+    ]
 
 
 @pytest.fixture

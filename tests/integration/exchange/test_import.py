@@ -207,6 +207,20 @@ def test_attributes_are_dropped_unless_named_and_go_with_an_erasure(admin):
     assert b"letter" not in admin.export()
 
 
+def test_a_subject_who_is_an_agent_is_stored_under_their_pseudonym(admin, whole_graph):
+    statements = (
+        'entity(ex:a, [ex:from="ann@example.org"])',
+        "wasAttributedTo(ex:a, mailto:ann@example.org, [prov:type='ex:Authorship'])",
+    )
+
+    load(admin, *statements, labels=PERSONAL, subject_ids=["ann@example.org"], keep=["ex:from"])
+
+    envelope = admin.get(EX + "a")
+    assert [envelope.source_principal] == envelope.subject_ids
+    assert "ann@" not in str(whole_graph())
+    assert b"subj_" not in admin.export(pseudonyms=False)
+
+
 def test_a_foreign_child_of_our_object_needs_no_labels(admin):
     admin.admit(object_id="letter 1", integrity="VERIFIED", **PERSONAL)
     namespace = dict(admin.export_graph().namespaces())["store"]
