@@ -3,7 +3,6 @@
 // The trigger and the audit both use this. Events are looked up only for a label that differs.
 [fault IN {{rules/loosened}} + [
   CASE WHEN child.tenant <> parent.tenant THEN 'tenant' END,
-  CASE WHEN child = parent THEN 'cycle' END,
   CASE WHEN link.anonymised IS NOT NULL THEN 'anonymised' END,
   CASE WHEN {{rules/status_rank}}[child.status] < {{rules/status_rank}}[parent.status] THEN 'status' END
 ] WHERE fault IS NOT NULL AND NOT CASE
@@ -11,7 +10,8 @@
   WHEN fault IN ['purposes', 'allowed_sinks'] AND parent.status = 'ERASED' THEN true
   WHEN fault IN ['subject_ids', 'canary_ids'] AND child.status = 'ERASED' THEN true
   WHEN fault = 'status' AND child.expires_at <= datetime() THEN true
-  WHEN fault = 'status' AND EXISTS { (child)-[:SPARED_BY]->(:Sweep)<-[:REACHED_BY]-(parent) } THEN true
+  WHEN fault = 'status' AND parent.status = 'REVOKED'
+    AND EXISTS { (child)-[:SPARED_BY]->(:Sweep)<-[:REACHED_BY]-(parent) } THEN true
   WHEN fault = 'integrity' THEN EXISTS {
     MATCH (child)-[:WAS_GENERATED_BY]->(event:Verification {result: 'confirmed'})-[:CHECKED]->(parent),
       (event)-[:AGAINST]->(authority:Envelope)

@@ -8,12 +8,15 @@ CALL apoc.util.validate(
   any(label IN ['Envelope', 'Activity', 'Verification', 'Declassification', 'Disclosure']
     WHERE coalesce($removedLabels[label], []) <> []),
   'provstore: envelopes, activities and events are never deleted', [])
+CALL apoc.util.validate(
+  any(subject IN coalesce($removedLabels.Subject, []) WHERE NOT subject IN $deletedNodes),
+  'provstore: a subject never loses its label', [])
 CALL () {
   UNWIND $deletedRelationships AS link
   WITH link WHERE CASE
     WHEN type(link) IN ['ABOUT', 'MENTIONS'] THEN startNode(link).status <> 'ERASED'
     ELSE type(link) IN ['WAS_DERIVED_FROM', 'WAS_GENERATED_BY', 'USED', 'WAS_ATTRIBUTED_TO',
-      'WAS_ASSOCIATED_WITH', 'CHECKED', 'AGAINST', 'DECIDED', 'TO', 'COPY_OF'] END
+      'WAS_ASSOCIATED_WITH', 'ACTED_ON_BEHALF_OF', 'CHECKED', 'AGAINST', 'DECIDED', 'TO', 'COPY_OF'] END
   CALL apoc.util.validate(true, 'provstore: a %s edge is never removed', [type(link)])
 }
 
@@ -23,17 +26,33 @@ CALL () {
   CALL apoc.util.validate(true, 'provstore: an envelope lacks a valid %s', [faults])
 }
 
+CALL apoc.util.validate(
+  any(event IN coalesce($assignedLabels.Verification, []) + coalesce($assignedLabels.Declassification, [])
+    WHERE NOT event IN $createdNodes),
+  'provstore: an earlier node never becomes an event', [])
+
 CALL () {
   UNWIND $createdRelationships AS link
-  WITH link WHERE type(link) IN ['WAS_DERIVED_FROM', 'ABOUT', 'MENTIONS', 'CHECKED', 'AGAINST']
   WITH link, startNode(link) AS child, endNode(link) AS parent
   WITH link, child, parent, child AS envelope, parent AS subject
-  WITH link, CASE
-    WHEN type(link) IN ['CHECKED', 'AGAINST']
-      THEN CASE WHEN child IN $createdNodes THEN [] ELSE ['an earlier event'] END
-    WHEN type(link) <> 'WAS_DERIVED_FROM' THEN {{invariants/subject_link}}
-    WHEN child:Envelope AND parent:Envelope THEN {{invariants/edge}}
-    ELSE ['an end that is no envelope']
+  WITH link, CASE type(link)
+    WHEN 'WAS_DERIVED_FROM' THEN CASE
+      WHEN NOT (child:Envelope AND parent:Envelope) THEN ['an end that is no envelope']
+      WHEN {{invariants/closes_cycle}} THEN ['cycle']
+      ELSE {{invariants/edge}} END
+    WHEN 'ABOUT', 'MENTIONS' THEN {{invariants/subject_link}}
+    // An event excuses the one envelope that it made, and is no licence for later ones.
+    WHEN 'WAS_GENERATED_BY' THEN CASE
+      WHEN parent:Verification|Declassification AND NOT parent IN $createdNodes THEN ['an earlier event'] END
+    WHEN 'USED', 'WAS_ASSOCIATED_WITH', 'CHECKED', 'AGAINST', 'TO' THEN CASE
+      WHEN NOT child:Verification|Declassification|Disclosure THEN []
+      WHEN NOT child IN $createdNodes THEN ['an earlier event']
+      WHEN child.tenant <> parent.tenant THEN ['tenant']
+      WHEN type(link) = 'AGAINST' AND EXISTS {
+        MATCH (child)<-[:WAS_GENERATED_BY]-(raised) WHERE raised.status IN ['ACTIVE', 'RESTRICTED_USE']
+          AND ({{rules/integrity_rank}}[parent.integrity] < {{rules/integrity_rank}}[raised.integrity]
+            OR parent.status = 'REVOKED')
+      } THEN ['integrity'] END
   END AS faults WHERE faults <> []
   CALL apoc.util.validate(true, 'provstore: a new %s edge loosens or changes %s', [type(link), faults])
 }
@@ -54,6 +73,11 @@ CALL () {
   WITH key, change, change.node AS child WHERE NOT child IN $deletedNodes
   CALL apoc.util.validate(
     child:Verification|Declassification|Disclosure, 'provstore: an event is never edited', [])
+  // Sweeps find their members by these.
+  CALL apoc.util.validate(
+    child:Subject|Agent|Activity AND key IN ['tenant', 'subject_id', 'name', 'activity_id', 'run_id']
+      AND change.old IS NOT NULL AND NOT coalesce(change.old = change.new, false),
+    'provstore: a stored %s is never rewritten', [key])
   WITH * WHERE child:Envelope
   // The envelope's own past stands in for a parent.
   WITH key, change, child, child AS envelope, {
@@ -69,12 +93,12 @@ CALL () {
   } AS parent
   WITH key, CASE
     WHEN key = 'status' THEN coalesce(
-      {{rules/status_rank}}[child.status] >= {{rules/status_rank}}[change.old]
+      {{rules/status_rank}}[toStringOrNull(child.status)] >= {{rules/status_rank}}[change.old]
         OR [change.old, child.status] = ['RESTRICTED_USE', 'ACTIVE'], false)
     WHEN key IN ['tenant', 'object_id', 'created_at', 'recorded_by', 'source_principal']
       THEN coalesce(change.old = change.new, false)
     WHEN key = 'kind' THEN coalesce([change.old, change.new] = ['source', 'derived'], false)
-    WHEN key = 'parent_ids' THEN all(id IN coalesce(change.old, []) WHERE id IN coalesce(change.new, []))
+    WHEN key = 'parent_ids' THEN coalesce(change.new[..size(change.old)] = change.old, false)
     WHEN NOT key IN keys(parent) THEN true
     WHEN {{invariants/unlabelled}} <> [] THEN false
     WHEN child.status = 'ERASED' AND key IN ['subject_ids', 'many_subjects', 'canary_ids'] THEN true

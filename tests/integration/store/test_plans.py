@@ -1,0 +1,36 @@
+"""A statement about one object must cost what its family costs, not what the store does."""
+
+import pytest
+
+from provstore.server.graph.statements import statement
+
+PRUNING_SEARCHES = {
+    "record/envelopes": 0,
+    "versions/current": 0,
+    "lineage/envelope": 0,
+    "lineage/descendants": 1,
+    "lineage/ancestry": 1,
+    "events/verify": 4,
+    "events/declassify": 0,
+    "events/trusted_on_claim": 1,
+    "access/find_token": 0,
+    "disclosure/decide": 0,
+    "sweep/reach": 1,
+    "invariants/trigger": 0,
+}
+
+
+def operators(plan):
+    yield plan["operatorType"].split("@")[0]
+    for child in plan.get("children", ()):
+        yield from operators(child)
+
+
+@pytest.mark.parametrize(("name", "searches"), PRUNING_SEARCHES.items())
+def test_no_scan_and_no_listing_of_paths(driver, name, searches):
+    with driver.session(database="neo4j") as session:
+        used = list(operators(session.run(f"EXPLAIN {statement(name)}").consume().plan))
+    assert [each for each in used if "Scan" in each] == []
+    expansions = [each for each in used if each.startswith(("VarLengthExpand", "Repeat"))]
+    assert len(expansions) == searches
+    assert all("Pruning" in each for each in expansions)
