@@ -6,7 +6,8 @@ from typing import Any, TypedDict, Unpack
 
 from provstore.client.flow import Flow, operation, post
 from provstore.client.references import Ref, Refs, id_of, ids_of
-from provstore.errors import InvalidRequest
+from provstore.errors import InvalidRequest, LimitExceeded
+from provstore.model import limits
 from provstore.model.base import checked, new_id
 from provstore.model.envelopes import (
     ActivityRequest,
@@ -25,6 +26,8 @@ from provstore.model.events import (
     VerificationRequest,
     Verifications,
 )
+
+_SETS = {"purposes", "allowed_sinks", "subject_ids", "mentioned_ids", "canary_ids"}
 
 
 class Fields(TypedDict, total=False):
@@ -59,9 +62,8 @@ class Recording:
         **fields: Unpack[Fields],
     ) -> Flow[RecordedEnvelope]:
         """Record a source. It needs `sensitivity`, `purposes` and `allowed_sinks`."""
-        request = checked(
-            EnvelopeRequest, transform=transform, source_key=source_key, version=version, **fields
-        )
+        origin = {"transform": transform, "source_key": source_key, "version": version}
+        request = checked(EnvelopeRequest, **origin, **_with_lists(fields))
         return post("/v1/envelopes", request, RecordedEnvelope)
 
     @operation
@@ -70,7 +72,10 @@ class Recording:
     ) -> Flow[RecordedEnvelope]:
         """Record what a step made from `parents`: everything that the step saw."""
         request = checked(
-            EnvelopeRequest, parent_ids=_parent_ids(parents), transform=transform, **fields
+            EnvelopeRequest,
+            parent_ids=_parent_ids(parents),
+            transform=transform,
+            **_with_lists(fields),
         )
         return post("/v1/envelopes", request, RecordedEnvelope)
 
@@ -82,11 +87,11 @@ class Recording:
 
         With many inputs as well, a junction stands between, so edges add up, not multiply.
         """
-        ids = [new_id() for _ in range(outputs)] if isinstance(outputs, int) else ids_of(outputs)
+        ids = _output_ids(outputs)
         if not ids:
             return []
         activity_id = fields.get("activity_id") or f"step-of-{ids[0]}"
-        step = {**fields, "transform": transform, "activity_id": activity_id}
+        step = {**_with_lists(fields), "transform": transform, "activity_id": activity_id}
         inputs = _parent_ids(parents)
         rows: list[dict[str, Any]] = []
         if len(inputs) > 1 and len(ids) > 1:
@@ -170,6 +175,20 @@ class Recording:
         batch = checked(DeclassificationBatch, declassifications=list(rows))
         reply = yield from post("/v1/declassifications/batch", batch, Declassifications)
         return reply.declassifications
+
+
+def _with_lists(fields: Fields) -> dict[str, Any]:
+    """One name may stand for a list of one."""
+    return {k: [v] if k in _SETS and isinstance(v, str) else v for k, v in fields.items()}
+
+
+def _output_ids(outputs: int | Sequence[str]) -> list[str]:
+    if not isinstance(outputs, int):
+        return ids_of(outputs)
+    if not 0 <= outputs <= limits.BATCH_ROWS:
+        kind = InvalidRequest if outputs < 0 else LimitExceeded
+        raise kind(f"A step has from 0 to {limits.BATCH_ROWS:,} outputs.", field="outputs")
+    return [new_id() for _ in range(outputs)]
 
 
 def _parent_ids(parents: Refs) -> list[str]:
