@@ -2,4 +2,4 @@
 // and nothing erased under a hold.
 (NOT EXISTS {
     MATCH (sweep)<-[:RECALLED_BY]-(copy) WHERE copy.cleared_at IS NULL OR {{task/is_rechecking}}
-  } AND (sweep.kind <> 'erase' OR {{sweep/held_members}} = []))
+  } AND (NOT sweep.kind IN ['erase', 'expire'] OR {{sweep/held_members}} = []))

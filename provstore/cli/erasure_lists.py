@@ -34,6 +34,9 @@ COLUMNS = {
     "request_type": ["type", "kind", "right"],
 }
 _ERASURE = re.compile(r"eras|delet|forg[eo]t|remov|rtbf|\b17\b", re.IGNORECASE)
+_OTHER_RIGHT = re.compile(
+    r"access|know|rectif|correct|portab|export|object|restrict|opt.?out|sell", re.IGNORECASE
+)
 
 
 @dataclass
@@ -87,22 +90,28 @@ def _plan(client: Client, table: Table, defaults: dict[str, Any]) -> list[Entry]
 
 
 def _request(row: Row, defaults: dict[str, Any]) -> dict[str, Any] | None:
-    if "request_type" in row.cells:
-        if not (kind := row.text("request_type")):
-            raise row.mistake("request_type", "It does not say what is asked for.")
-        if not _ERASURE.search(kind):
-            return None
+    if "request_type" in row.cells and not _asks_for_erasure(row):
+        return None
     subject_ids = [id_ for text in row.texts("subject_ids") for id_ in _addresses(text)]
     if not subject_ids:
         raise row.mistake("subject_ids", "It names nobody.")
     own = {
         "subject_ids": subject_ids,
-        "reference": row.text("reference"),
+        "reference": " ".join((row.text("reference") or "").split()),
         "regulation": row.text("regulation"),
         "received_on": row.date("received_on"),
         "deadline": row.date("deadline"),
     }
     return defaults | {name: value for name, value in own.items() if value}
+
+
+def _asks_for_erasure(row: Row) -> bool:
+    """Skipping an erasure and erasing someone who asked for access are both too bad to guess."""
+    kind = row.text("request_type") or ""
+    is_erasure, is_other = bool(_ERASURE.search(kind)), bool(_OTHER_RIGHT.search(kind))
+    if is_erasure == is_other:
+        raise row.mistake("request_type", "Write `erasure`, or one other right such as `access`.")
+    return is_erasure
 
 
 def _addresses(text: str) -> list[str]:

@@ -156,6 +156,8 @@ def notes(sweep: "Sweep") -> list[str]:
         remarks.append("Nothing matches. Check the spelling, and the token's tenant.")
     elif unknown:
         remarks.append(f"Nothing matches id {as_text(unknown)} of {len(sweep.subject_ids)}.")
+    if sweep.regulation and not sweep.deadline:
+        remarks.append("No deadline is known for this regulation; give one.")
     if sweep.held_envelope_count:
         remarks.append(f"Objects under a hold, whose copies stay: {sweep.held_envelope_count}.")
     remarks += [f"{sink.sink}: {note}" for sink in sweep.sinks if (note := _sink_note(sink))]

@@ -59,10 +59,12 @@ def test_erasing_again_after_readmission_is_a_new_sweep(app, admin, cli):
 
 
 def test_one_mistake_stops_the_whole_file_and_each_is_named(app, admin, cli, requests_file):
-    requests_file.write_text(REQUESTS.replace("25.01", "04.01").replace("00099", ""))
+    mistaken = REQUESTS.replace("25.01", "04.01").replace("00099", "")
+    requests_file.write_text(mistaken.replace("Access", "Access, then deletion"))
     refused = cli("erase", "--from", requests_file, "--yes")
     assert (refused.exit_code, admin.sweeps().sweeps) == (2, [])
     assert "row 3, received_on: '04.01.2027' could be" in refused.stderr
+    assert "row 4, request_type: Write `erasure`" in refused.stderr
     assert "row 6, subject_ids: It names nobody" in refused.stderr
 
 
