@@ -23,18 +23,19 @@ MOST_BYTES = 64 * 2**20
 _READING = re.compile(
     r"""(Partitioned)?(
       AllNodesScan | (Union|Intersection|Subtraction)?NodeByLabels?Scan
-    | ((Multi)?Node|(Directed|Undirected)Relationship)
+    | (Asserting)?(Multi)?(Node|(Directed|Undirected)?Relationship)
       (Unique)?Index(Seek|SeekByRange|Scan|ContainsScan|EndsWithScan)
     | (Node|(Directed|Undirected)Relationship)By(Element)?IdSeek
     | (Directed|Undirected)(AllRelationships|(Union)?RelationshipTypes?)Scan
     | (Node|Relationship)CountFromCountStore | AssertSame(Node|Relationship) | Argument
-    | (Optional|VarLength)?Expand | (Stateful)?ShortestPath | Repeat | Trail | ProjectEndpoints
-    | NullifyMetadata | Triadic(Selection|Build|Filter)
+    | (Optional|VarLength)?Expand | (Stateful)?ShortestPath | (Bidirectional)?Repeat | Trail
+    | ProjectEndpoints | PathPropagatingBFS | NullifyMetadata | Triadic(Selection|Build|Filter)
     | (Let)?(SelectOr)?(Anti)?SemiApply | (RollUp|Conditional|AntiConditional)?Apply | Anti
     | Node(LeftOuter|RightOuter)?HashJoin | ValueHashJoin | CartesianProduct | (Ordered)?Union
     | Filter | Optional | Projection | CacheProperties | Unwind | (Ordered)?Distinct
     | (Eager|Ordered)Aggregation | Eager | (Partial)?(Sort|Top) | Top1WithTies | PreserveOrder
-    | (Exhaustive)?Limit | Skip | ArgumentTracker | ProduceResults
+    | (Exhaustive)?Limit | Skip | ArgumentTracker | Empty(Row|Result) | ProduceResults
+    | NonFuseable | NonPipelined | RemoteBatchProperties
     )(\(.*\))?""",
     re.VERBOSE,
 )

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from provstore.errors import Forbidden, InvalidRequest, NotFound
+from provstore.server.graph.statements import expanded
 from provstore.server.service.queries_library import built_in
 from tests.integration.queries.scenario import ANN, BOB, PURPOSE, TODAY
 
@@ -46,6 +47,13 @@ def test_holdings(rows):
 def test_several_ids_give_each_object_once(rows):
     found = [row[0] for row in rows("holdings", subject_ids=[ANN, BOB])]
     assert found == ["ann-letter", "bob-letter", "ann-summary", "joint-report"]
+
+
+def test_the_access_report_is_made_from_holdings(rows, scenario):
+    assert expanded("queries/holdings") in expanded("subject/items")
+    items = scenario.privacy.access_report(ANN).items
+    listed = [(row[0], row[-1]) for row in rows("holdings", subject_ids=ANN)]
+    assert [(item.object_id, item.held) for item in items] == listed
 
 
 def test_recipients(rows):
@@ -153,6 +161,19 @@ def test_denied_today(rows):
         denied("old-quote", "vault"),
         denied("old-scan", "vault", "expired"),
     ]
+
+
+def test_denied_today_judges_by_a_changed_policy(rows, start_server):
+    only_a_stricter_model = """[sinks.model]
+        purposes = ["*"]
+        maximum_sensitivity = "INTERNAL"
+        minimum_integrity = "UNTRUSTED"
+        payload = "full"
+    """
+    version = start_server(only_a_stricter_model, upkeep_seconds=3600).policy().version
+    found = {(r[0], r[1]): r[4:6] for r in rows("denied-today", policy_version=version)}
+    assert found["ann-summary", "model"] == ["too-sensitive", 2]
+    assert found["ann-summary", "index"] == ["sink-removed", 1]
 
 
 def test_approvals(rows, scenario):
