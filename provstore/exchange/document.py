@@ -176,11 +176,8 @@ class _Builder:
             kept = True
         else:
             kept = name.startswith(PS) if kind in ELEMENTS else name in (ROLE, OTHER_ROLE)
-        if (
-            not kept
-            and name != TYPE
-            and not (name in _RESTATED and text.startswith("urn:provstore:"))
-        ):
+        restated = name in _RESTATED and text.startswith(("urn:provstore:", DPV))
+        if not (kept or restated or name == TYPE):
             self.notes.dropped_attributes[name] += 1
         return kept
 

@@ -14,6 +14,8 @@ from provstore.exchange.vocabulary import ASSUMED_PREFIXES
 _UNSAFE = re.compile(r"[^A-Za-z0-9-]")
 _ESCAPES = re.compile(r"__|(?:_[0-9A-F]{2})+")
 _STORE = re.compile(r"urn:provstore:store:\w+:")
+# What an import may have named after its IRI.
+_IMPORTABLE = {"object", "activity", "agent", "verification", "declassification"}
 
 # PROV-XML can name only what ends in an XML name. Any other IRI is escaped into this namespace.
 ALIAS = "urn:provstore:iri:"
@@ -68,6 +70,7 @@ class StoreNames:
     def iri(self, sort: str, id_: str) -> str:
         stands_alone = (
             ":" in id_
+            and sort in _IMPORTABLE
             and id_.partition(":")[0] not in ASSUMED_PREFIXES
             and not id_.startswith((ALIAS, self.namespace))
             and is_iri(id_)

@@ -61,7 +61,7 @@ class Outgoing:
         sort, id_ = key
         if self.scope is not None or sort in ("sweep", "method"):
             self.wanted[sort].add(id_)
-        return self.names.iri(sort, id_) if sort in _SORTS.values() else self.names.mint(sort, id_)
+        return self.names.iri(sort, id_)
 
     def reference(self, term: str, sort: str, name: str) -> Attribute:
         return self._references[term, sort, name]
