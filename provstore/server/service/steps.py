@@ -32,12 +32,9 @@ async def look_up_copies(store: Store, caller: Caller, request: CopyLookup) -> R
     """Shaped as `CopyStandings`."""
     caller.require(Role.WRITER)
     store.policy.sink(request.sink)
-    hashed = partial(store.keys.derive, "locator", caller.tenant, request.sink)
+    hashed = partial(store.keys.locator_hash, caller.tenant, request.sink)
     places = [
-        {
-            "object_id": copy.object_id,
-            "locator_hash": hashed(copy.locator)[:16].hex(),
-        }
+        {"object_id": copy.object_id, "locator_hash": hashed(copy.locator)}
         for copy in request.copies
     ]
     (reply,) = await store.graph.run(
