@@ -35,6 +35,7 @@ class OutputFilter(Guard):
         self._rows: list[_Row] = []
         self._made_in: dict[str, Scope] = {}
         self._recalled_runs: set[str] = set()
+        self._recalled_references: set[str] = set()
 
     def admit(self, scope: Scope, step: str, text: str, labels: Labels) -> Piece:
         piece = self._new(step, text)
@@ -78,6 +79,7 @@ class OutputFilter(Guard):
         """Everything from the source's run goes, and whatever a search for its references finds."""
         run_id, references = self._made_in[source.object_id].run_id, _REFERENCE.findall(source.text)
         self._recalled_runs.add(run_id)
+        self._recalled_references.update(references)
         self._delete(
             lambda row: row.scope.run_id == run_id or any(r in row.text for r in references)
         )
@@ -133,6 +135,7 @@ class InputClassification(OutputFilter):
         in_scope = (
             made_in.tenant == scope.tenant
             and made_in.run_id not in self._recalled_runs
+            and self._recalled_references.isdisjoint(_REFERENCE.findall(piece.text))
             and bool({ANY, name, *sink.groups}.intersection(labels["allowed_sinks"]))
             and all({ANY, scope.purpose} & {*each} for each in (labels["purposes"], sink.purposes))
             and set(labels.get("subject_ids", ())) <= set(scope.subject_ids)

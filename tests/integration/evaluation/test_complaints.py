@@ -24,8 +24,10 @@ def test_propagation_stops_every_fault_within_its_reach(report):
 
 
 def test_every_fault_beyond_reach_is_reported_as_leaking(report):
-    assert report.systems[-1].beyond_reach.leaking.value == 1
-    assert report.systems[-1].worst is not None
+    judged = report.systems[-1]
+    leaking = {name for name, figures in judged.by_fault.items() if figures.leaking.count}
+    assert leaking == {fault.name for fault in report.faults if not fault.within_reach}
+    assert judged.worst.example.fault in leaking
 
 
 def test_each_baseline_stops_what_it_is_built_to_stop(report):
