@@ -23,6 +23,14 @@ T = TypeVar("T")
 _FAILURES = (failures.Neo4jError, failures.DriverError, OSError)
 _CONTENTION_ATTEMPTS = 40
 _OUTAGE_ATTEMPTS = 3
+# About ten seconds of attempts, which outlasts the election of a new leader.
+_CLUSTER_OUTAGE_ATTEMPTS = 80
+_OUTAGES = (
+    failures.ServiceUnavailable,
+    failures.SessionExpired,
+    failures.ConnectionPoolError,
+    OSError,
+)
 _CONTENTION = ("DeadlockDetected", "ConstraintValidationFailed", "Outdated", "EntityNotFound")
 _TRIGGER_MESSAGE = re.compile(r"provstore: ([^}\n]*)")
 
@@ -55,6 +63,8 @@ class Graph:
                 settings.neo4j_uri or "",
                 auth=(settings.neo4j_user, password.get_secret_value()) if password else None,
                 connection_timeout=5,
+                # A load balancer may have dropped an idle connection without a word.
+                liveness_check_timeout=60,
                 notifications_min_severity=neo4j.NotificationMinimumSeverity.OFF,
                 telemetry_disabled=True,
             )
@@ -63,6 +73,17 @@ class Graph:
                 "PROVSTORE_NEO4J_URI is not a Neo4j address.",
                 remedy="Write it as bolt://HOST:7687 or neo4j+s://HOST.",
             ) from error
+        is_cluster = (settings.neo4j_uri or "").startswith("neo4j")
+        # With bookmarks, a query that a follower answers still sees this process's writes.
+        self.bookmarks = neo4j.AsyncGraphDatabase.bookmark_manager() if is_cluster else None
+        self._outage_attempts = _CLUSTER_OUTAGE_ATTEMPTS if is_cluster else _OUTAGE_ATTEMPTS
+
+    def _session(self, database: str | None = None, fetch_size: int = -1) -> neo4j.AsyncSession:
+        return self.driver.session(
+            database=database or self.database,
+            fetch_size=fetch_size,
+            bookmark_manager=self.bookmarks,
+        )
 
     async def close(self) -> None:
         await self.driver.close()
@@ -74,59 +95,57 @@ class Graph:
         self, text: str, parameters: Row | None = None, *, database: str | None = None
     ) -> list[Row]:
         async def attempt() -> list[Row]:
-            async with self.driver.session(
-                database=database or self.database, fetch_size=-1
-            ) as session:
+            async with self._session(database) as session:
                 return [dict(record) async for record in await session.run(text, parameters)]
 
-        return await _retrying(attempt)
+        return await _retrying(attempt, self._outage_attempts)
 
     async def transaction(self, work: Callable[[Transaction], Awaitable[T]]) -> T:
         """Commit what `work` did, unless it raises. It may be run more than once."""
 
         async def attempt() -> T:
             async with (
-                self.driver.session(database=self.database, fetch_size=-1) as session,
+                self._session() as session,
                 await session.begin_transaction() as transaction,
             ):
                 return await work(Transaction(transaction))
 
-        return await _retrying(attempt)
+        return await _retrying(attempt, self._outage_attempts)
 
     async def stream(self, name: str, /, **parameters: Any) -> AsyncGenerator[Row]:
         """Rows as they come, a few at a time; let each row carry a chunk of the answer."""
         try:
-            async with self.driver.session(database=self.database, fetch_size=4) as session:
+            async with self._session(fetch_size=4) as session:
                 async for record in await session.run(statement(name), parameters):
                     yield dict(record)
         except _FAILURES as failure:
             raise named(failure) from failure
 
 
-async def _retrying(attempt: Callable[[], Awaitable[T]]) -> T:
+async def _retrying(attempt: Callable[[], Awaitable[T]], outage_attempts: int) -> T:
     tries = 0
     while True:
         try:
             return await attempt()
         except _FAILURES as failure:
             tries += 1
-            if tries >= _attempts_for(failure):
+            if tries >= _attempts_for(failure, outage_attempts):
                 raise named(failure) from failure
             # The driver's own retries wait a whole second, far longer than a lock is held.
             await asyncio.sleep(random.uniform(0, min(0.002 * 2**tries, 0.25)))
 
 
-def _attempts_for(failure: Exception) -> int:
+def _attempts_for(failure: Exception, outage_attempts: int) -> int:
     code = _code(failure)
     if code.endswith(_CONTENTION):
         return _CONTENTION_ATTEMPTS
-    return _OUTAGE_ATTEMPTS if "Memory" not in code and _is_outage(failure) else 1
+    return outage_attempts if "Memory" not in code and _is_outage(failure) else 1
 
 
 def _is_outage(failure: Exception) -> bool:
     if isinstance(failure, failures.Neo4jError):
         return failure.is_retryable() or _code(failure).endswith("Terminated")
-    return True
+    return isinstance(failure, _OUTAGES)
 
 
 def _code(failure: Exception) -> str:
