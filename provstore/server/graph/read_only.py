@@ -63,7 +63,7 @@ async def run(
             graph.driver.session(
                 database=graph.database,
                 default_access_mode=neo4j.READ_ACCESS,
-                bookmark_manager=graph.driver.execute_query_bookmark_manager,
+                bookmark_manager=graph.bookmarks,
             ) as session,
         ):
             # Never committed: closing the session rolls it back.
