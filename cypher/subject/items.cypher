@@ -1,9 +1,9 @@
 // What is held on $subject_ids in $tenant, oldest first: where, why, from whom, who received it
 // and until when. `brings_in_others` marks where another person enters; what descends from there
 // concerns them too.
-{{subject/envelopes}}
-WITH collect(envelope) AS theirs
-WITH theirs, {{hold/covered}} AS held
+CALL () { {{queries/holdings}} }
+MATCH (envelope:Envelope {tenant: $tenant, object_id: object_id})
+WITH collect(envelope) AS theirs, collect(CASE WHEN held THEN envelope END) AS held
 UNWIND theirs AS envelope
 CALL (envelope, theirs) {
   MATCH (envelope)-[link:WAS_DERIVED_FROM]->(parent)

@@ -22,7 +22,7 @@ LEASES = {"write_lease_seconds": 600, "task_lease_seconds": 1}
 
 
 @pytest.fixture
-def estate(tmp_path):
+def place(tmp_path):
     return Estate(archive=stores.Folder(tmp_path))
 
 
@@ -60,29 +60,31 @@ def assert_accounted_for_once(app, sweep_id):
 
 
 def test_a_sweep_completes_after_its_server_is_killed(
-    estate, start_server, cypher, tenant, long_run
+    place, start_server, cypher, tenant, long_run
 ):
     """Long runs alternate between a restart and a second process that was there all along."""
-    servers = [start_server(estate.policy, **LEASES)]
+    servers = [start_server(place.policy, **LEASES)]
     for round_ in range(20 if long_run else 2):
         if round_ % 4 > 1:
-            servers.append(start_server(estate.policy, **LEASES))
+            servers.append(start_server(place.policy, **LEASES))
         doomed = servers.pop(0)
-        app = Application(estate, doomed.client("admin", "admin", tenant=tenant))
+        app = Application(place, doomed.client("admin", "admin", tenant=tenant))
         sweep_id = interrupted_erasure(
             app, cypher, lambda pid=doomed.pid: os.kill(pid, signal.SIGKILL), round_
         )
-        servers = servers or [start_server(estate.policy, **LEASES)]
+        servers = servers or [start_server(place.policy, **LEASES)]
         app.client = Client(servers[0].url, app.client.token)
         assert_accounted_for_once(app, sweep_id)
 
 
 class TestWithItsOwnNeo4j:
     @pytest.fixture
-    def server(self, estate, start_server):
-        return start_server(estate.policy, fresh_database=True, **LEASES)
+    def server(self, place, start_server):
+        return start_server(place.policy, fresh_database=True, **LEASES)
 
-    def test_a_sweep_completes_after_neo4j_is_killed(self, server, app, cypher, long_run):
+    def test_a_sweep_completes_after_neo4j_is_killed(self, server, place, admin, cypher, long_run):
+        app = Application(place, admin)
+
         def answers():
             with suppress(Unavailable):
                 return app.client.sweeps()
