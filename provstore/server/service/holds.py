@@ -4,7 +4,7 @@ from provstore.errors import NotFound
 from provstore.model.access import Caller, Role
 from provstore.model.sweeps import HoldRequest
 from provstore.server.graph.connection import Row, Transaction
-from provstore.server.service import journal, lineage, refusals, subjects
+from provstore.server.service import fencing, journal, lineage, refusals, subjects
 from provstore.server.service.digests import digest
 from provstore.server.state import Store
 
@@ -44,6 +44,8 @@ async def release(store: Store, caller: Caller, hold_id: str) -> Row:
     hold = await store.graph.transaction(work)
     await journal.note(store, caller, "release", hold_id=hold_id)
     store.work_is_due.set()
+    for sweep in await store.graph.run("hold/resume_erasures", tenant=caller.tenant):
+        await fencing.carry_on(store, caller.tenant, sweep["sweep_id"], patient=False)
     return hold
 
 

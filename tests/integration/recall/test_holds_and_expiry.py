@@ -46,6 +46,14 @@ def test_of_two_holds_both_must_be_released(app, admin):
     app.finish(sweep)
 
 
+def test_what_one_release_frees_is_stripped_while_another_hold_stands(app, admin):
+    freed, kept = app.source("ann"), app.source("ann")
+    hold, _ = app.hold(object_ids=freed), app.hold(object_ids=kept)
+    admin.erase("ann")
+    admin.release(hold)
+    assert [admin.get(envelope).purposes for envelope in (freed, kept)] == [[], ["*"]]
+
+
 def test_a_file_that_also_holds_held_data_is_kept(app, admin, tenant):
     app.keep("archive", app.source("ann"), app.source("bob"), locator=tenant)
     hold = app.hold(subject_ids="bob")
