@@ -12,6 +12,7 @@ import benchmarks
 import provstore
 from benchmarks import growth
 from benchmarks.harness import Bench, Comparison
+from provstore.settings import load_settings
 
 POLICY = Path(__file__).with_name("policy.toml")
 
@@ -49,8 +50,6 @@ def _modules() -> dict[str, ModuleType]:
 
 
 def _database(outside: bool) -> dict[str, object]:
-    from provstore.settings import load_settings
-
     names = ("neo4j_uri", "neo4j_user", "neo4j_password", "secret_key") if outside else ()
     return {name: getattr(load_settings(), name) for name in names}
 

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import NamedTuple
 
 import psutil
 
@@ -15,9 +16,22 @@ from benchmarks import growth, peers, shapes
 from benchmarks.harness import Bench, Comparison, seconds
 from benchmarks.peers import Peer
 from benchmarks.recording import BARE, BARE_AND_HTTP
-from benchmarks.shapes import Row
 from provstore import Client
 from provstore.client.flow import Call, Flow, route
+
+
+class Question(NamedTuple):
+    """One question, by the name that each interface has for it."""
+
+    title: str
+    call: str
+    route: str
+    statement: str
+    direction: str
+
+
+DOWN = Question("{:,} descendants", "descendants", "descendants", "descendants", "DOWNSTREAM")
+UP = Question("Explanation of a {:,}-step chain", "explain", "explanation", "ancestry", "UPSTREAM")
 
 
 def run(bench: Bench) -> Iterator[Comparison]:
@@ -60,25 +74,20 @@ def _small(bench: Bench, client: Client) -> Iterator[Comparison]:
 def _large(bench: Bench, client: Client, peer: Peer) -> Iterator[Comparison]:
     hub = list(shapes.hub(shapes.source(), bench.sized(20, 10_000, 10_000)))
     chain = shapes.chain(bench.sized(20, 1_000, 1_000))
-    cases: list[tuple[str, list[Row], int, Callable[[str], object], str, str, str, str]] = [
-        ("{:,} descendants", hub, 0, client.descendants, "descendants", "descendants", "descendants", "DOWNSTREAM"),
-        ("Explanation of a {:,}-step chain", chain, -1, client.explain, "explanation", "explain", "ancestry", "UPSTREAM"),
-    ]  # fmt: skip
-    for title, rows, end, ask, path, command, statement, direction in cases:
+    for question, rows, start in ((DOWN, hub, hub[0]), (UP, chain, chain[-1])):
         shapes.load(client, rows)
         peer.seconds("record", rows=rows)
-        start, work = rows[end]["object_id"], title.format(len(rows) - 1)
+        object_id, size = start["object_id"], len(rows) - 1
         ours, http, limit = bench.medians(
-            partial(ask, start),
-            partial(_download, client, start, path),
-            _bare(bench, client, statement, start),
+            partial(getattr(client, question.call), object_id),
+            partial(_download, client, object_id, question.route),
+            _bare(bench, client, question.statement, object_id),
             rounds=10,
         )
-        theirs = statistics.median(
-            peer.seconds("lineage", object_id=start, direction=direction, expected=len(rows) - 1)
-            for _ in range(5)
-        )
-        (typed,) = bench.medians(partial(bench.command, client, command, start), rounds=2)
+        asked = {"object_id": object_id, "direction": question.direction, "expected": size}
+        theirs = statistics.median(peer.seconds("lineage", **asked) for _ in range(5))
+        (typed,) = bench.medians(partial(bench.command, client, question.call, object_id), rounds=2)
+        work = question.title.format(size)
         yield Comparison(work, ours, "ml-metadata", theirs, 0.5)
         yield Comparison(work, ours, BARE, limit)
         yield Comparison(f"{work}, plain HTTP", http, BARE, limit)
