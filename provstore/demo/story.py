@@ -109,6 +109,7 @@ class Story:
             ("claim-delay", "case-memory", self._keep("claim-delay", "case-memory")),
             ("claim-address", "case-memory", self._keep("claim-address", "case-memory")),
         ]
+        yield "Who may have what? (The fraud note is a RESTRICTED source about Ada.)"
         yield _decisions(views)
         yield "The judge sees:"
         yield Quote(views[0][2].content)
