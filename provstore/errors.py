@@ -33,7 +33,8 @@ class ProvstoreError(Exception):
         self.reason = reason
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.row is not None and f"row {self.row}", self.field]))
+        row = None if self.row is None else f"row {self.row}"
+        place = ", ".join(filter(None, [row, self.field]))
         return f"{place + ': ' if place else ''}{self.detail} {self.remedy}".strip()
 
     def to_problem(self) -> dict[str, Any]:
