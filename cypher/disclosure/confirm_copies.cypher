@@ -12,8 +12,10 @@ CALL (copy, location, is_first, recalled) {
   WITH *
   {{task/reopen_sweeps}}
   // Of two writes that overlapped, either may be the one that stayed, so both remain owners.
+  // Nor does a write reach what lies in the store that the sink had before it moved.
   MATCH (location)<-[place:AT]-(earlier:Copy)
-  WHERE earlier <> copy AND coalesce(earlier.confirmed_at, earlier.lease_until) <= copy.registered_at
+  WHERE earlier <> copy AND earlier.tenant = $tenant AND coalesce(earlier.place = copy.place, true)
+    AND coalesce(earlier.confirmed_at, earlier.lease_until) <= copy.registered_at
   SET earlier._lock = true REMOVE earlier._lock
   SET earlier += CASE
     WHEN earlier.cleared_at IS NOT NULL THEN {}

@@ -46,9 +46,9 @@ CALL (items, disclosure, sink, window_id, repeated) {
     WITH * WHERE released AND row.copy IS NOT NULL
     {{disclosure/register_copy}}
   }
-  WITH row, envelope, copy_id, released AND NOT busy AS released,
-    CASE WHEN busy THEN 'DENY' ELSE decision END AS decision,
-    CASE WHEN busy THEN 'locator-busy' ELSE reason END AS reason
+  WITH row, envelope, copy_id, released AND obstacle IS NULL AS released,
+    CASE WHEN obstacle IS NULL THEN decision ELSE 'DENY' END AS decision,
+    coalesce(obstacle, reason) AS reason
   FOREACH (_ IN CASE
       WHEN envelope IS NULL THEN []
       WHEN repeated AND EXISTS { (disclosure)-[:DECIDED {reason: reason}]->(envelope) } THEN []

@@ -19,3 +19,10 @@ CALL (held) {
     WHEN copy.confirmed_at IS NULL AND copy.lease_until > datetime() THEN copy.lease_until
     ELSE datetime() END
 }
+CALL (held) {
+  WITH * WHERE $released
+  MATCH (sweep:Sweep {tenant: $tenant}) WHERE sweep.state IN ['fencing', 'clearing']
+  MATCH (sweep)<-[:RECALLED_BY]-(copy:Copy)-[:COPY_OF]->(envelope)
+  WHERE {{task/is_rechecking}} AND copy.lease_id IS NULL AND NOT envelope IN held
+  SET copy.due_at = datetime()
+}

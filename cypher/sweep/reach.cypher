@@ -12,7 +12,8 @@ CALL (sweep) {
     WHEN 'revoke' THEN ['WAS_DERIVED_FROM', 'AGAINST', 'WAS_GENERATED_BY']
     ELSE ['WAS_DERIVED_FROM', 'ABOUT', 'MENTIONS'] END AS followed
   MATCH (sweep)<-[link:SELECTED_BY|ABOUT|MENTIONS|WAS_DERIVED_FROM|AGAINST|WAS_GENERATED_BY
-    WHERE type(link) IN followed AND NOT (by_subject AND link.anonymised IS NOT NULL)]-+(envelope)
+    WHERE type(link) IN followed AND (type(link) <> 'SELECTED_BY' OR link.readmitted IS NULL)
+      AND NOT (by_subject AND link.anonymised IS NOT NULL)]-+(envelope)
   RETURN DISTINCT envelope
 }
 WITH sweep, envelope

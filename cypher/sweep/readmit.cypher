@@ -14,6 +14,16 @@ CALL (subject, standing) {
   SET subject.readmitted_at = datetime(), subject.readmitted_by = $caller, subject.status = CASE
     WHEN EXISTS { (subject)-[:SELECTED_BY]->(:Sweep {standing: true, kind: 'restrict'}) }
     THEN 'RESTRICTED_USE' ELSE 'ACTIVE' END
+  // An import can extend an old erasure, which must then reach what it took and nothing newer.
+  WITH *
+  CALL (subject) {
+    MATCH (subject)-[selection:SELECTED_BY]->(sweep:Sweep {kind: 'erase'})
+    WHERE selection.readmitted IS NULL
+    SET selection.readmitted = true
+    WITH subject, sweep
+    MATCH (subject)<-[:ABOUT|MENTIONS]-(entry)
+    MERGE (entry)-[:SELECTED_BY]->(sweep)
+  }
   // Their documents may be synchronised again, even at the version that was erased.
   WITH * MATCH (subject)<-[:ABOUT|MENTIONS]-(:Envelope {status: 'ERASED'})<-[current:CURRENT]-(:Source)
   DELETE current

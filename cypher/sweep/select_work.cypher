@@ -1,15 +1,15 @@
-// Selects for the sweep the work of $agent or of $run_id, or the $verification_ids.
-// An agent's work is what it supplied, made or verified, and what it recorded for its delegates.
+// Selects for the sweep the work of $agents or of $run_id, or the $verification_ids.
+// An agent's work is what it supplied, made, recorded or verified. No edge leads to a recorder, so
+// that part reads the tenant's envelopes: a rare sweep pays, instead of every write.
 {{sweep/this}}
 CALL () {
-  MATCH (:Agent {tenant: $tenant, name: $agent})<-[:WAS_ATTRIBUTED_TO]-(work:Envelope)
+  UNWIND $agents AS name
+  MATCH (:Agent {tenant: $tenant, name: name})<-[:WAS_ATTRIBUTED_TO|WAS_ASSOCIATED_WITH]-(work)
+  WHERE work:Envelope|Verification
   RETURN work
 UNION
-  MATCH (:Agent {tenant: $tenant, name: $agent})<-[:ACTED_ON_BEHALF_OF]-(:Agent)<-[:WAS_ATTRIBUTED_TO]-(work:Envelope)
-  WHERE work.recorded_by = $agent
-  RETURN work
-UNION
-  MATCH (:Agent {tenant: $tenant, name: $agent})<-[:WAS_ASSOCIATED_WITH]-(work:Verification)
+  UNWIND $agents AS name
+  MATCH (work:Envelope {tenant: $tenant}) WHERE work.object_id IS NOT NULL AND work.recorded_by = name
   RETURN work
 UNION
   MATCH (:Activity {tenant: $tenant, run_id: $run_id})<-[:WAS_GENERATED_BY]-(work:Envelope)

@@ -48,6 +48,16 @@ class Labelling:
         if self._was_given:
             self.notes.add("already-stored", object_id)
 
+    def require_subjects_taken(self) -> None:
+        """A subject that no envelope took would go unlinked, and their erasure would miss this."""
+        given = set().union(*self._given_subjects().values())
+        if given and self.entering and given.isdisjoint(self.entering):
+            raise InvalidRequest(
+                "The document has the sender's pseudonyms, so no envelope takes this subject.",
+                remedy="Ask for an export without pseudonyms, or leave the subject out.",
+                field="subject_ids",
+            )
+
     def _given_subjects(self) -> Row:
         return {key: self.given[key] for key in _SUBJECTS if key in self.given}
 
@@ -81,6 +91,9 @@ class Labelling:
             self.notes.add("own-labels", id_)
         listed = self._subjects[id_] = own["subject_ids"]
         about, mentioned = own["about_ids"], own["mentioned_ids"]
+        if own["status"] != "ERASED":
+            # Their tombstone is not checked, but data that outlived it must be.
+            self.entering.update(listed)
         if listed:
             above = [
                 self._subjects.get(p) or stored.get(p, {}).get("subject_ids") for p in parent_ids

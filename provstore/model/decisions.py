@@ -32,6 +32,7 @@ REASONS = {
     "integrity-too-low": "it is below the sink's minimum integrity",
     "field-not-listed": "it is a field that the sink's `fields` does not list",
     "copy-gone": "that copy has been recalled, overwritten or deleted",
+    "locator-taken": "another tenant keeps a copy at that locator, in the same store",
     "locator-busy": "an earlier copy at that locator is being deleted; ask again shortly",
     "allowed": "no rule stands against it",
 }

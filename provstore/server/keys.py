@@ -45,8 +45,9 @@ class Keys:
     def pseudonyms(self, tenant: str, subject_ids: list[str]) -> list[str]:
         return sorted({self.pseudonym(tenant, id_) for id_ in subject_ids})
 
-    def locator_hash(self, tenant: str, sink: str, locator: str) -> str:
-        return self.derive("locator", tenant, sink, locator)[:16].hex()
+    def locator_hash(self, sink: str, locator: str) -> str:
+        """The same in every tenant, since one store may serve them all."""
+        return self.derive("locator", sink, locator)[:16].hex()
 
     def encrypt(self, text: str) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)

@@ -66,14 +66,20 @@ class Clearer:
     async def _clear_everywhere(self, leased: tasks.Leased) -> list[TaskReport]:
         """If the policy has moved the sink, a copy may be in the old place, the new, or both."""
         sink, current = leased.lease.sink, self._current[leased.lease.sink]
-        reports = {each.copy_id: each for each in await self._clear(current, leased.lease.tasks)}
+        reports = {
+            id_: TaskReport(copy_id=id_, outcome="never_found") for id_ in leased.left_behind
+        }
+        here = [task for task in leased.lease.tasks if task.copy_id not in leased.left_behind]
+        reports |= {each.copy_id: each for each in await self._clear(current, here)}
         by_version = defaultdict(list)
         for task in leased.lease.tasks:
             if reports[task.copy_id].outcome not in ("pending", "failed"):
                 by_version[leased.policy_versions[task.copy_id]].append(task)
         for version, part in by_version.items():
             former = await self._former(sink, version)
-            if former and former != current and former.spec.kind not in CLEARED_ELSEWHERE:
+            if former == current:
+                part = [task for task in part if task.copy_id in leased.left_behind]
+            if part and former and former.spec.kind not in CLEARED_ELSEWHERE:
                 for old in await self._clear(former, part):
                     reports[old.copy_id] = _combined(reports[old.copy_id], old)
         return list(reports.values())

@@ -83,7 +83,7 @@ def _copy(store: Store, caller: Caller, request: DecisionRequest, object_id: str
     return {
         # The same request again names the same copy.
         "copy_id": derive("copy", caller.tenant, request.disclosure_id, object_id)[:16].hex(),
-        "locator_hash": store.keys.locator_hash(caller.tenant, request.sink, locator),
+        "locator_hash": store.keys.locator_hash(request.sink, locator),
         "encrypted_locator": store.keys.encrypt(locator),
     }
 

@@ -161,6 +161,7 @@ class _Import:
             await self.lock(unlocked)
 
     async def admit_subjects(self) -> None:
+        self.labelling.require_subjects_taken()
         entering, known = self.labelling.entering, self.entering.encrypted_ids
         encrypted_ids = {id_: known.get(id_) for id_ in entering | self.labelling.linked}
         (found,) = await self.run(

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from provstore.model.access import Caller, Role
 from provstore.model.policy import ComparisonRequest, ConnectorSpec, Policy, Sink
+from provstore.recall.connector import CLEARED_ELSEWHERE
 from provstore.server.graph.connection import Row
 from provstore.server.state import Store
 from provstore.settings import Settings
@@ -63,4 +64,13 @@ def _properties(store: Store, name: str, sink: Sink) -> Row:
     # Kept so that copies can still be reached after the policy has moved on.
     placed = placed_connector(store, sink)
     encrypted = store.keys.encrypt(placed.model_dump_json()) if placed else None
-    return sink_properties(name, sink) | {"encrypted_connector": encrypted}
+    place = _place(store, placed) if placed else None
+    return sink_properties(name, sink) | {"encrypted_connector": encrypted, "place": place}
+
+
+def _place(store: Store, placed: PlacedConnector) -> str | None:
+    """Names the one store that the server clears for every tenant, if the sink has one."""
+    if placed.spec.kind in CLEARED_ELSEWHERE:
+        return None
+    where = placed.model_dump_json(exclude={"spec": {"timeout_seconds"}})
+    return store.keys.derive("place", where)[:8].hex()

@@ -28,8 +28,13 @@ _WINDOW = {"purposes", "created_after", "created_before"}
 
 async def open_requested(
     store: Store, transaction: Transaction, caller: Caller, request: SweepRequest
-) -> None:
-    subjects.refuse_naming(request.subject_ids, reason=request.reason, reference=request.reference)
+) -> SweepRequest:
+    """Gives the request as it may be kept."""
+    agents = await _names_of_agent(store, transaction, caller.tenant, request.agent)
+    subjects.refuse_naming(
+        request.subject_ids + agents[1:], reason=request.reason, reference=request.reference
+    )
+    request = request.model_copy(update={"agent": agents[0] if agents else None})
     pseudonyms = [store.keys.pseudonym(caller.tenant, id_) for id_ in request.subject_ids]
     entering = subjects.Entering(store.keys, caller.tenant)
     labels = (request.labels or LabelRequest()).model_dump(mode="json", exclude_defaults=True)
@@ -45,8 +50,8 @@ async def open_requested(
     }
     this = {"tenant": caller.tenant, "sweep_id": request.sweep_id}
     if not await _create(transaction, this, request.kind, caller.name, fields):
-        return
-    await _select(transaction, this, request, sorted(set(pseudonyms)))
+        return request
+    await _select(transaction, this, request, sorted(set(pseudonyms)), agents)
     if request.replacement_id and not await transaction.run(
         "sweep/name_replacement", **this, replacement_id=request.replacement_id
     ):
@@ -54,6 +59,7 @@ async def open_requested(
         raise InactiveParent(cause, remedy="Record it first.", field="replacement_id")
     if labels:
         await _tighten_selected(transaction, this, labels, entering)
+    return request
 
 
 async def follow_up(
@@ -76,8 +82,19 @@ async def open_own(
 
 
 async def select_work(transaction: Transaction, this: Row, **work: Any) -> None:
-    nothing: Row = {"agent": None, "run_id": None, "verification_ids": []}
+    nothing: Row = {"agents": [], "run_id": None, "verification_ids": []}
     await transaction.run("sweep/select_work", **this, **nothing | work)
+
+
+async def _names_of_agent(
+    store: Store, transaction: Transaction, tenant: str, name: str | None
+) -> list[str]:
+    """A supplier who is also a subject is stored under their pseudonym, which then comes first."""
+    if name is None:
+        return []
+    pseudonym = store.keys.pseudonym(tenant, name)
+    is_subject = await transaction.run("subject/is_known", tenant=tenant, subject_id=pseudonym)
+    return [pseudonym, name] if is_subject else [name]
 
 
 async def _create(transaction: Transaction, this: Row, kind: str, by: str, fields: Row) -> bool:
@@ -90,7 +107,11 @@ async def _create(transaction: Transaction, this: Row, kind: str, by: str, field
 
 
 async def _select(
-    transaction: Transaction, this: Row, request: SweepRequest, pseudonyms: list[str]
+    transaction: Transaction,
+    this: Row,
+    request: SweepRequest,
+    pseudonyms: list[str],
+    agents: list[str],
 ) -> None:
     if request.narrowed:
         window = request.model_dump(mode="json", include=_WINDOW)
@@ -107,7 +128,7 @@ async def _select(
         await select_work(
             transaction,
             this,
-            agent=request.agent,
+            agents=agents,
             run_id=request.run_id,
             verification_ids=verification_ids,
         )

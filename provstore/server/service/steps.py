@@ -32,7 +32,7 @@ async def look_up_copies(store: Store, caller: Caller, request: CopyLookup) -> R
     """Shaped as `CopyStandings`."""
     caller.require(Role.WRITER)
     store.policy.sink(request.sink)
-    hashed = partial(store.keys.locator_hash, caller.tenant, request.sink)
+    hashed = partial(store.keys.locator_hash, request.sink)
     places = [
         {"object_id": copy.object_id, "locator_hash": hashed(copy.locator)}
         for copy in request.copies

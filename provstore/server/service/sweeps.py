@@ -22,7 +22,7 @@ async def start(store: Store, caller: Caller, request: SweepRequest) -> Sweep:
     caller.require(Role.PRIVACY)
     if request.dry_run:
         return await _plan(store, caller, request)
-    await store.graph.transaction(
+    request = await store.graph.transaction(
         lambda transaction: selection.open_requested(store, transaction, caller, request)
     )
     await journal.note(store, caller, "sweep", request)

@@ -16,6 +16,8 @@ class Leased:
     lease: TaskLease
     # The policy version under which each copy was registered.
     policy_versions: dict[str, str]
+    # Copies whose sink has moved to a store in which their locator is another copy's.
+    left_behind: set[str]
 
 
 async def claim_as(store: Store, caller: Caller, request: TaskClaim) -> TaskLease:
@@ -44,11 +46,11 @@ async def claim(store: Store, tenant: str, request: TaskClaim) -> Leased:
             break
     tasks = [
         Task(copy_id=copy_id, locator=store.keys.decrypt(locator))
-        for copy_id, locator, _ in claimed["tasks"]
+        for copy_id, locator, _, _ in claimed["tasks"]
     ]
-    versions = {copy_id: version for copy_id, _, version in claimed["tasks"]}
+    versions = {copy_id: version for copy_id, _, version, _ in claimed["tasks"]}
     lease = TaskLease(lease_id=lease_id, sink=request.sink, seconds=seconds, tasks=tasks)
-    return Leased(lease, versions)
+    return Leased(lease, versions, {copy_id for copy_id, *_, left in claimed["tasks"] if left})
 
 
 async def report(store: Store, tenant: str, request: TaskReports) -> int:

@@ -2,7 +2,13 @@
 
 import pytest
 
-from provstore.errors import Forbidden, InactiveParent, InvalidDocument, InvalidRequest
+from provstore.errors import (
+    Forbidden,
+    InactiveParent,
+    InvalidDocument,
+    InvalidRequest,
+    SubjectBlocked,
+)
 from tests.integration.exchange.documents import EX, OPEN, PERSONAL, load, noted
 
 LETTER, REGISTER, FACT, COUNT = (EX + name for name in ("letter", "register", "fact", "count"))
@@ -165,3 +171,21 @@ def test_roles(client_for):
         load(client_for("app", "writer"), "entity(ex:a)")
     with pytest.raises(Forbidden, match="authority"):
         load(client_for("officer", "privacy"), "entity(ex:a)", integrity="ASSERTED")
+
+
+def test_a_subject_that_no_envelope_takes_is_refused_and_not_dropped(document, elsewhere):
+    with pytest.raises(InvalidRequest, match="sender's pseudonyms"):
+        elsewhere().import_prov(document, format="provn", **PERSONAL)
+
+
+def test_an_erased_subject_does_not_return_in_data_that_outlived_its_source(admin):
+    (pseudonym,) = admin.erase("customer-1").subject_ids
+    about = {"sensitivity": "PERSONAL", "subject": pseudonym, "expiresAt": "2999-01-01T00:00:00Z"}
+    with pytest.raises(SubjectBlocked):
+        load(
+            admin,
+            own("letter", **about | {"status": "ERASED", "expiresAt": "2020-01-01T00:00:00Z"}),
+            own("sample", **about, kind="derived"),
+            "wasDerivedFrom(ex:sample, ex:letter)",
+            labels={},
+        )

@@ -174,3 +174,18 @@ def test_a_sweep_resumes_under_a_changed_policy(start_server, tmp_path_factory, 
     app.client.release(hold)
     assert [sink.verified_absent for sink in app.finish(sweep).sinks] == [1, 2]
     assert dropped.holds() == old.holds() == new.holds() == set()
+
+
+def test_a_write_after_a_move_neither_hides_the_old_copy_nor_goes_with_it(
+    start_server, tmp_path_factory, tenant
+):
+    old, new = (stores.Folder(tmp_path_factory.mktemp("place")) for _ in range(2))
+    estate = Estate(moved=old)
+    with start_server(estate.policy, **PATIENT) as before:
+        app = Application(estate, before.client("admin", "admin", tenant=tenant))
+        app.keep("moved", app.source("ann"), locator="x.txt")
+    estate.places = {"moved": new}
+    app.client = start_server(estate.policy, **PATIENT).client("admin", "admin", tenant=tenant)
+    app.keep("moved", app.source("bob"), locator="x.txt")
+    assert app.finish(app.client.erase("ann")).sinks[0].verified_absent == 1
+    assert (old.holds(), new.holds()) == (set(), {"x.txt"})
