@@ -11,7 +11,9 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 
 class MiniLM(Embeddings):
     def __init__(self):
-        self._tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json")).compile()
+        tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
+        # Only from version 1 must it be compiled.
+        self._tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
         self._session = onnxruntime.InferenceSession(hf_hub_download(MODEL, "onnx/model.onnx"))
 
     def embed_documents(self, texts):

@@ -1,16 +1,14 @@
-"""Reading: one envelope, its descendants, its explanation, and the audit."""
+"""Reading: one envelope, its descendants and its explanation."""
 
 from collections.abc import AsyncGenerator
 
 from provstore.errors import NotFound
 from provstore.model.access import Caller, Role
-from provstore.server.graph import trigger
 from provstore.server.graph.connection import Row
 from provstore.server.service.causes import causes, mentioned
 from provstore.server.state import Store
 
 READERS = (Role.WRITER, Role.PRIVACY, Role.AUTHORITY, Role.VERIFIER, Role.APPROVER)
-LISTED_BREACHES = 10_000
 
 
 async def envelope(store: Store, caller: Caller, object_id: str) -> Row:
@@ -43,21 +41,6 @@ async def explanation(store: Store, caller: Caller, object_id: str) -> Row:
         "agents": sorted({e["source_principal"] for e in envelopes}),
         "mentioned_ids": mentioned(object_id, ancestry),
         "causes": causes(object_id, ancestry),
-    }
-
-
-async def audit(store: Store, caller: Caller) -> Row:
-    caller.require(Role.ADMIN)
-    breaches = await store.graph.run("invariants/audit", limit=LISTED_BREACHES + 1)
-    (envelopes,) = await store.graph.run("invariants/count_envelopes")
-    await store.graph.run(
-        "analysis/record_audit", breaches=len(breaches), envelopes=envelopes["count"]
-    )
-    return {
-        "breaches": breaches[:LISTED_BREACHES],
-        "truncated": len(breaches) > LISTED_BREACHES,
-        "envelopes_checked": envelopes["count"],
-        "trigger": await trigger.is_active(store.graph),
     }
 
 

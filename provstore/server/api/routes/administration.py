@@ -5,7 +5,7 @@ from fastapi import Request, Response
 from provstore.model.access import Caller, NewToken, TokenRequest, Tokens
 from provstore.model.lineage import Audit
 from provstore.server.api.routing import PathId, as_json, asking, v1_router
-from provstore.server.service import lineage, tokens
+from provstore.server.service import auditing, tokens
 
 router = v1_router("administration")
 
@@ -33,4 +33,4 @@ async def revoke_token(http: Request, token_id: PathId) -> Response:
 @router.get("/audit", response_model=Audit)
 async def audit(http: Request) -> Response:
     """Check the present state of the whole graph."""
-    return as_json(await lineage.audit(*asking(http)))
+    return as_json(await auditing.audit(*asking(http)))

@@ -11,7 +11,7 @@ from provstore.model.access import Role
 from provstore.model.lineage import Audit
 from provstore.model.queries import USUAL_ROWS
 from provstore.server.console.visit import Pages, Visit, go_to
-from provstore.server.service import health, lineage, names, queries, sweeps
+from provstore.server.service import auditing, health, lineage, names, queries, sweeps
 
 pages = Pages()
 
@@ -71,4 +71,4 @@ async def quarantine(visit: Visit) -> Response:
 
 @pages.post("/audit")
 async def audit(visit: Visit) -> Response:
-    return visit.page("audit", audit=Audit.model_validate(await lineage.audit(*visit.asking)))
+    return visit.page("audit", audit=Audit.model_validate(await auditing.audit(*visit.asking)))
