@@ -2,7 +2,9 @@
 
 import argparse
 import pkgutil
+import sys
 import tempfile
+import traceback
 from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
@@ -60,9 +62,15 @@ def _comparisons(
     # Growth comes first, while the store is still small.
     if probing := [module for module in growing if hasattr(module, "at_scale")]:
         yield from growth.compare(bench, probing)
+    failures = []
     for module in chosen:
-        if hasattr(module, "run"):
-            yield from module.run(bench)
+        try:
+            yield from module.run(bench) if hasattr(module, "run") else ()
+        except Exception as failure:
+            failures.append(failure)
+            traceback.print_exception(failure)
+    if failures:
+        sys.exit(f"{len(failures)} of the benchmarks failed, so the table is incomplete.")
 
 
 def _row(result: Comparison) -> str:
