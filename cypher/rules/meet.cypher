@@ -28,16 +28,9 @@ WITH *,
     }) AS met,
   [input IN inputs WHERE input.subject_ids <> [] | input.subject_ids] AS subject_sets,
   [input IN inputs WHERE input.canary_ids <> [] | input.canary_ids] AS canary_sets
-// Sets are mostly equal, and then their union needs no subquery.
 WITH *,
-  CASE
-    WHEN all(ids IN subject_sets WHERE ids = subject_sets[0]) THEN coalesce(subject_sets[0], [])
-    ELSE COLLECT { UNWIND subject_sets AS ids UNWIND ids AS id RETURN DISTINCT id ORDER BY id }
-  END AS subjects,
-  CASE
-    WHEN all(ids IN canary_sets WHERE ids = canary_sets[0]) THEN coalesce(canary_sets[0], [])
-    ELSE COLLECT { UNWIND canary_sets AS ids UNWIND ids AS id RETURN DISTINCT id ORDER BY id }
-  END AS canaries
+  head([sets IN [subject_sets] | {{rules/union}}]) AS subjects,
+  head([sets IN [canary_sets] | {{rules/union}}]) AS canaries
 WITH *, met {
   .sensitivity, .purposes, .allowed_sinks, .expires_at, .stale,
   integrity: coalesce(met.integrity, 'UNTRUSTED'),
