@@ -1,6 +1,7 @@
 """Reads Cypher as far as its words: where strings, comments and quoted names begin and end."""
 
 import re
+from itertools import accumulate
 
 from provstore.errors import QueryRefused
 
@@ -12,6 +13,7 @@ _TOKEN = re.compile(
       | [!-~]""",
     re.VERBOSE | re.DOTALL,
 )
+_NESTS = dict.fromkeys([*"([{", "case"], 1) | dict.fromkeys([*")]}", "end"], -1)
 _LONG_NUMBER = re.compile(r"\d{4,}")
 
 
@@ -34,6 +36,11 @@ def words(text: str) -> str:
     tokens = (token for token in _TOKEN.finditer(text) if token.lastgroup != "comment")
     spelt = ("'" if token.lastgroup == "string" else token[0] for token in tokens)
     return " ".join(_unquoted(token) for token in spelt).casefold()
+
+
+def nesting(spelt: str) -> int:
+    """How deep the brackets and CASE expressions go in the `words` of a query."""
+    return max(accumulate(_NESTS.get(word, 0) for word in spelt.split()), default=0)
 
 
 def without_values(text: str) -> str:

@@ -18,6 +18,8 @@ from provstore.server.graph.connection import Graph, Row, named
 from provstore.server.graph.meter import Meter, metered
 from provstore.server.graph.values import plain
 
+# Neo4j's parser takes no notice of the time limit, and deep nesting keeps it busy for long.
+MOST_NESTING = 40
 MOST_BYTES = 64 * 2**20
 
 _READING = re.compile(
@@ -95,6 +97,8 @@ async def _check(
     transaction: neo4j.AsyncTransaction, text: str, parameters: Row, database: str
 ) -> None:
     words = cypher_text.words(text)
+    if cypher_text.nesting(words) > MOST_NESTING:
+        raise QueryRefused(f"The query nests more than {MOST_NESTING} deep.", remedy="Use WITH.")
     for what, spelling in _UNPLANNED.items():
         if spelling.search(words):
             raise QueryRefused(f"The query uses {what}.")

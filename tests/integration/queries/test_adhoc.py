@@ -147,7 +147,7 @@ def test_the_row_cap_says_when_it_was_hit(analyst):
         ("RETURN 1 / 0", "by zero"),
         ("RETURN date({year: 99999})", "out of range"),
         ("RETURN range(1, 3000000)", "larger than 4 MiB"),
-        ("RETURN " + "[" * 3000 + "]" * 3000, ""),
+        ("RETURN " + "[" * 3000 + "]" * 3000, "nests more than 40"),
     ],
     ids=["syntax", "parameter", "arithmetic", "year", "row", "nesting"],
 )

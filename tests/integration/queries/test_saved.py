@@ -268,7 +268,8 @@ def test_the_file_runs_as_it_is_and_passes_the_guard(name, scenario, cypher):
     assert direct or name == "diagnostic-windows"
     guarded = scenario.app.cypher(query.text, given)
     assert guarded.columns == saved.columns
-    assert len(guarded.rows) == len(direct)
+    # The guarded query is itself logged before it runs.
+    assert len(guarded.rows) == len(direct) + (name == "query-log")
 
 
 def test_a_limit_says_when_it_cut(scenario):
