@@ -12,7 +12,7 @@ from types import ModuleType
 
 import benchmarks
 import provstore
-from benchmarks import growth
+from benchmarks import growth, shapes
 from benchmarks.harness import Bench, Comparison
 from provstore.settings import load_settings
 
@@ -39,6 +39,7 @@ def main() -> None:
         policy.write_text("\n".join([POLICY.read_text(), *own]))
         with provstore.local(policy, **_database(options.outside)) as store:
             bench = Bench(store, Path(scratch), options.size)
+            _warm_up(bench)
             print("| Work | provstore | Baseline | Its figure | Ratio | Target |")
             print("|---|--:|---|--:|--:|---|")
             for comparison in _comparisons(bench, chosen, taking_part if grows else []):
@@ -54,6 +55,16 @@ def _modules() -> dict[str, ModuleType]:
 def _database(outside: bool) -> dict[str, object]:
     names = ("neo4j_uri", "neo4j_user", "neo4j_password", "secret_key") if outside else ()
     return {name: getattr(load_settings(), name) for name in names}
+
+
+def _warm_up(bench: Bench) -> None:
+    """Java compiles what runs often, and on few cores that slows whatever is timed meanwhile."""
+    client = bench.client()
+    for _ in range(bench.sized(1, 10, 10)):
+        rows = [row for _ in range(200) for row in shapes.family()]
+        shapes.load(client, rows)
+        for row in rows[:400]:
+            client.descendants(client.derive(row["object_id"], "summarise").parent_ids[0])
 
 
 def _comparisons(
