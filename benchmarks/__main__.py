@@ -32,7 +32,7 @@ def main() -> None:
         parser.error(f"there is no benchmark {min(unknown)!r}")
     chosen = [modules[name] for name in options.names or modules if name != "growth"]
     grows = "growth" in options.names or not options.names
-    taking_part = chosen or list(modules.values())
+    taking_part = list(modules.values()) if grows else chosen
     with tempfile.TemporaryDirectory(prefix="provstore-bench-") as scratch:
         policy = Path(scratch) / "policy.toml"
         own = [m.policy(Path(scratch)) for m in taking_part if hasattr(m, "policy")]

@@ -39,8 +39,8 @@ def run(bench: Bench) -> Iterator[Comparison]:
     yield from _small(bench, client)
     with peers.ml_metadata(bench.folder) as peer:
         yield from _large(bench, client, peer)
-    yield from _streaming(bench, client)
     yield from _start_up(bench)
+    yield from _streaming(bench, client)
 
 
 def at_scale(bench: Bench) -> dict[str, Callable[[], object]]:
