@@ -162,7 +162,10 @@ def named(failure: Exception) -> Exception:
             remedy="Check PROVSTORE_NEO4J_USER and PROVSTORE_NEO4J_PASSWORD.",
         )
     if "Memory" in _code(failure):
-        return LimitExceeded("This needs more memory than Neo4j allows a transaction.")
+        return LimitExceeded(
+            "This needs more memory than Neo4j allows a transaction.",
+            remedy="Nothing was written; send it in smaller parts, or raise PROVSTORE_NEO4J_HEAP.",
+        )
     if _is_outage(failure) or _code(failure).endswith(_CONTENTION):
         return Unavailable(f"Neo4j did not complete the request ({type(failure).__name__}).")
     return failure
