@@ -6,6 +6,7 @@ One operation uses another through its class: `yield from Recording.derive(self,
 """
 
 import functools
+import gc
 from collections.abc import Callable, Coroutine, Generator, Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any, Concatenate, Generic, ParamSpec, TypeAlias, TypeVar, overload
@@ -16,6 +17,8 @@ from pydantic import BaseModel
 P = ParamSpec("P")
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
+
+_LARGE_BYTES = 2**17
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,11 +96,22 @@ def route(template: str, *ids: str, query: Mapping[str, Any] | None = None) -> s
 
 
 def get(path: str, reply: type[M]) -> Flow[M]:
-    return reply.model_validate_json((yield Call("GET", path)))
+    return _parsed((yield Call("GET", path)), reply)
 
 
 def post(
     path: str, request: BaseModel | None, reply: type[M], *, repeatable: bool = True
 ) -> Flow[M]:
     body = request.model_dump_json(exclude_none=True).encode() if request else None
-    return reply.model_validate_json((yield Call("POST", path, body, repeatable=repeatable)))
+    return _parsed((yield Call("POST", path, body, repeatable=repeatable)), reply)
+
+
+def _parsed(body: bytes, reply: type[M]) -> M:
+    """A large reply makes no garbage, yet would set off collection after collection."""
+    if len(body) < _LARGE_BYTES or not gc.isenabled():
+        return reply.model_validate_json(body)
+    gc.disable()
+    try:
+        return reply.model_validate_json(body)
+    finally:
+        gc.enable()
