@@ -51,10 +51,16 @@ def record_singly(rows):
 
 
 def lineage(object_id, direction, expected):
-    options = pb.LineageSubgraphQueryOptions(max_num_hops=2 * expected, direction=direction)
-    options.starting_artifacts.filter_query = f"id = {ids[object_id]}"
+    """One call goes at most 100 hops, which is 50 steps, so a chain takes many."""
+    options = pb.LineageSubgraphQueryOptions(max_num_hops=100, direction=direction)
     fields = ["artifacts"] if direction == "DOWNSTREAM" else ["artifacts", "events"]
-    found = len(store.get_lineage_subgraph(options, fields).artifacts) - 1
+    start, found = ids[object_id], 0
+    for _ in range(expected):
+        options.starting_artifacts.filter_query = f"id = {start}"
+        artifacts = store.get_lineage_subgraph(options, fields).artifacts
+        if (found := found + len(artifacts) - 1) >= expected:
+            break
+        start = min(artifact.id for artifact in artifacts)
     if found != expected:
         sys.exit(f"ml-metadata found {found} of {expected}")
 
