@@ -16,11 +16,13 @@ def approver(client_for):
 
 
 @pytest.fixture
-def capture(app, letter, case):
+def capture(app, letter, case, tenant):
     def capture(source=letter, content=case.text):
         log = {}
-        app.project(source, content, "diagnostics", *case.scope, locator="a", write=log.__setitem__)
-        return log.get("a")
+        app.project(
+            source, content, "diagnostics", *case.scope, locator=tenant, write=log.__setitem__
+        )
+        return log.get(tenant)
 
     return capture
 
