@@ -1,12 +1,12 @@
 """`provstore erase`."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from provstore.cli import labels, sweeping
+from provstore.cli import labels, spreadsheets, sweeping
 from provstore.cli.common import Json
 from provstore.cli.sweeping import DryRun, Objects, Reason, Reference, Wait, Yes, date_of, time_of
 from provstore.errors import InvalidRequest
@@ -40,11 +40,9 @@ def erase(
     id_columns: Annotated[
         _Names, Option("--id-column", metavar="HEADER", help="Read ids from these columns only.")
     ] = None,
-    date_order: Annotated[
-        Literal["dmy", "mdy"] | None, Option(help="How the file writes 04/01/2027.")
-    ] = None,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet.")] = None,
-    encoding: Annotated[str | None, Option(metavar="NAME", help="As in cp1251.")] = None,
+    date_order: spreadsheets.DateOrder = None,
+    sheet: spreadsheets.Sheet = None,
+    encoding: spreadsheets.Encoding = None,
     dry_run: DryRun = False,
     yes: Yes = False,
     wait: Wait = sweeping.WAIT_SECONDS,

@@ -2,12 +2,12 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from provstore.cli import labels
+from provstore.cli import labels, spreadsheets
 from provstore.cli.common import Json, as_text, connect, print_fields, print_json
 
 if TYPE_CHECKING:
@@ -26,11 +26,9 @@ def record(
     purposes: labels.Purposes = None,
     sinks: labels.Sinks = None,
     retention_days: labels.RetentionDays = None,
-    date_order: Annotated[
-        Literal["dmy", "mdy"] | None, Option(help="How the file writes 04/01/2027.")
-    ] = None,
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet.")] = None,
-    encoding: Annotated[str | None, Option(metavar="NAME", help="As in cp1251.")] = None,
+    date_order: spreadsheets.DateOrder = None,
+    sheet: spreadsheets.Sheet = None,
+    encoding: spreadsheets.Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Record envelopes and copies for data that is already stored.
