@@ -40,8 +40,8 @@ def main() -> None:
         with provstore.local(policy, **_database(options.outside)) as store:
             bench = Bench(store, Path(scratch), options.size)
             _warm_up(bench)
-            print("| Work | provstore | Baseline | Its figure | Ratio | Target |")
-            print("|---|--:|---|--:|--:|---|")
+            print("| Work | provstore | Baseline | Its figure | Ratio | Target | Command line |")
+            print("|---|--:|---|--:|--:|---|--:|")
             for comparison in _comparisons(bench, chosen, taking_part if grows else []):
                 print(_row(comparison), flush=True)
 
@@ -61,7 +61,7 @@ def _warm_up(bench: Bench) -> None:
     """Java compiles what runs often, and on few cores that slows whatever is timed meanwhile."""
     client = bench.client()
     for _ in range(bench.sized(1, 10, 10)):
-        rows = [row for _ in range(200) for row in shapes.family()]
+        rows = shapes.families(2_000)
         shapes.load(client, rows)
         for row in rows[:400]:
             client.descendants(client.derive(row["object_id"], "summarise").parent_ids[0])
@@ -91,9 +91,9 @@ def _row(result: Comparison) -> str:
             f"{result.at_most:.2f}: {'met' if result.ratio <= result.at_most else '**missed**'}"
         )
     ours, theirs = (_figure(value, result.unit) for value in (result.value, result.baseline_value))
-    return (
-        f"| {result.work} | {ours} | {result.baseline} | {theirs} | {result.ratio:.2f} | {target} |"
-    )
+    typed = _figure(result.command, "s") if result.command else ""
+    cells = [result.work, ours, result.baseline, theirs, f"{result.ratio:.2f}", target, typed]
+    return f"| {' | '.join(cells)} |"
 
 
 def _figure(value: float, unit: str) -> str:

@@ -9,11 +9,13 @@ and may give sinks of its own as `policy(folder) -> str`, TOML that is added to 
 """
 
 import os
+import re
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -23,7 +25,7 @@ import neo4j
 
 from provstore.client.blocking import Client
 from provstore.client.flow import Call, Flow
-from provstore.launch.local import LocalStore
+from provstore.launch.local import LocalStore, local
 from provstore.model.base import new_id
 from provstore.server.graph.statements import statement
 from provstore.server.keys import Keys
@@ -34,7 +36,10 @@ Size = Literal["tiny", "small", "large"]
 
 @dataclass(frozen=True)
 class Comparison:
-    """Our `value` over the baseline's; lower is better, and `at_most` is the target."""
+    """Our `value` over the baseline's; lower is better, and `at_most` is the target.
+
+    `command` is the time of the same work through the command line.
+    """
 
     work: str
     value: float
@@ -42,6 +47,7 @@ class Comparison:
     baseline_value: float
     at_most: float | None = None
     unit: Literal["s", "MB"] = "s"
+    command: float | None = None
 
     @property
     def ratio(self) -> float:
@@ -62,14 +68,35 @@ class Bench:
         return {"tiny": tiny, "small": small, "large": large}[self._size]
 
     @cached_property
-    def keys(self) -> Keys:
+    def _secret_key(self) -> str:
         given = self.store.settings.secret_key
         stored = self.store.data_dir / "secret.key"
-        return Keys(given.get_secret_value() if given else stored.read_text().strip())
+        return given.get_secret_value() if given else stored.read_text().strip()
+
+    @cached_property
+    def keys(self) -> Keys:
+        return Keys(self._secret_key)
 
     def client(self, name: str = "bench", tenant: str | None = None) -> Client:
         """An administrator, by default of a fresh tenant; `whoami().tenant` names it."""
         return self.store.client(name, "admin", tenant=tenant or new_id())
+
+    @contextmanager
+    def new_process(self, client: Client) -> Iterator[tuple[Client, Callable[[], float]]]:
+        """`client` on one more API process, and that process's peak memory so far, in MB."""
+        names = ("neo4j_uri", "neo4j_user", "neo4j_password")
+        login: dict[str, Any] = dict(zip(names, self.store.neo4j, strict=True))
+        with (
+            local(self.store.settings.policy, secret_key=self._secret_key, **login) as other,
+            Client(other.url, client.token) as moved,
+        ):
+            status = Path(f"/proc/{other.pid}/status")
+            yield moved, lambda: int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0]) / 1000
+
+    def settle(self, client: Client) -> None:
+        """Wait for the tenant's sweeps, whose background work would slow what is timed next."""
+        for sweep in client.sweeps(unfinished=True).sweeps:
+            client.wait(sweep, timeout=600)
 
     def bare(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         """One of our own statements, straight through the driver: the limit."""
@@ -87,12 +114,12 @@ class Bench:
     def command(self, client: Client, *arguments: str) -> None:
         """Run `provstore ARGUMENTS` as `client`, in a process of its own."""
         login = {"PROVSTORE_URL": client.url, "PROVSTORE_TOKEN": client.token}
-        subprocess.run(
+        done = subprocess.run(
             [sys.executable, "-m", "provstore", *arguments],
             env=os.environ | login,
-            check=True,
-            stdout=subprocess.DEVNULL,
+            capture_output=True,
         )
+        assert done.returncode == 0, done.stderr
 
     def medians(self, *contestants: Callable[[], object], rounds: int) -> list[float]:
         """Each one's median time. They take turns, after warming up for as many rounds again."""

@@ -1,4 +1,4 @@
-"""Descendants and explanations, through the client, plain HTTP and the command line."""
+"""Descendants and explanations, streaming, and how quickly a command starts."""
 
 import statistics
 import subprocess
@@ -9,8 +9,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple
-
-import psutil
 
 from benchmarks import growth, peers, shapes
 from benchmarks.harness import Bench, Comparison, seconds
@@ -88,29 +86,27 @@ def _large(bench: Bench, client: Client, peer: Peer) -> Iterator[Comparison]:
         theirs = statistics.median(peer.seconds("lineage", **asked) for _ in range(5))
         (typed,) = bench.medians(partial(bench.command, client, question.call, object_id), rounds=2)
         work = question.title.format(size)
-        yield Comparison(work, ours, "ml-metadata", theirs, 0.5)
+        yield Comparison(work, ours, "ml-metadata", theirs, 0.5, command=typed)
         yield Comparison(work, ours, BARE, limit)
-        yield Comparison(f"{work}, plain HTTP", http, BARE, limit)
-        yield Comparison(f"{work}, command line", typed, "the client", ours)
+        yield Comparison(work, ours, "plain HTTP", http)
 
 
 def _streaming(bench: Bench, client: Client) -> Iterator[Comparison]:
     root, children = shapes.source(), bench.sized(2_000, 100_000, 1_000_000)
     shapes.load(client, shapes.hub(root, children))
-    small = partial(client.get, root["object_id"])
-    (idle,) = bench.medians(small, rounds=50)
-    api, memory, waits = psutil.Process(bench.store.pid), [], []
-    with ThreadPoolExecutor() as pool:
+    with bench.new_process(client) as (reader, peak_megabytes), ThreadPoolExecutor() as pool:
+        small, waits = partial(reader.get, root["object_id"]), []
+        (idle,) = bench.medians(small, rounds=50)
         download = pool.submit(
-            seconds, partial(_download, client, root["object_id"], "descendants")
+            seconds, partial(_download, reader, root["object_id"], "descendants")
         )
         while not (download.done() and waits):
-            memory.append(api.memory_info().rss / 2**20)
             waits.append(seconds(small))
             time.sleep(0.02)
+        memory = peak_megabytes()
     work = f"streaming {children:,} descendants"
-    (count,) = bench.medians(client.audit, rounds=1)
-    yield Comparison(f"API memory, {work}", max(memory), "the target", 300, 1, unit="MB")
+    count = seconds(client.audit)
+    yield Comparison(f"API memory, {work}", memory, "the target", 300, 1, unit="MB")
     yield Comparison(f"A small read while {work}", statistics.median(waits), "when idle", idle)
     yield Comparison("Audit of the whole store", count, work, download.result())
 

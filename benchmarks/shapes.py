@@ -34,6 +34,10 @@ def family(*subject_ids: str) -> list[Row]:
     return rows
 
 
+def families(envelopes: int) -> list[Row]:
+    return [row for _ in range(envelopes // 10) for row in family()]
+
+
 def hub(root: Row, children: int) -> Iterator[Row]:
     yield root
     yield from (child(root) for _ in range(children))
@@ -52,6 +56,18 @@ def diamonds(count: int) -> list[Row]:
         left, right = child(rows[-1]), child(rows[-1])
         rows += [left, right, child(left, right)]
     return rows
+
+
+def as_turtle(rows: list[Row]) -> bytes:
+    """The same lineage as a workflow engine writes it: steps that use and generate."""
+    lines = ["@prefix prov: <http://www.w3.org/ns/prov#> . @prefix ex: <http://example.org/> ."]
+    for row in rows:
+        entity, step = f"ex:e{row['object_id']}", f"ex:a{row['object_id']}"
+        lines.append(f"{entity} a prov:Entity .")
+        for parent in row.get("parent_ids", ()):
+            lines.append(f"{entity} prov:wasGeneratedBy {step} .")
+            lines.append(f"{step} a prov:Activity ; prov:used ex:e{parent} .")
+    return "\n".join(lines).encode()
 
 
 def load(client: Client, rows: Iterable[Row]) -> None:

@@ -4,7 +4,7 @@ import json
 import subprocess
 import venv
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,15 +19,22 @@ class Peer:
         """Have the peer do `work`, and give the time that it measured around its own calls."""
         assert self._process.stdin
         assert self._process.stdout
-        print(json.dumps([work, arguments]), file=self._process.stdin, flush=True)
+        print(json.dumps([work, arguments], default=str), file=self._process.stdin, flush=True)
         return float(self._process.stdout.readline())
 
 
+def ml_metadata(folder: Path) -> AbstractContextManager[Peer]:
+    (database := folder / "mlmd.sqlite").unlink(missing_ok=True)
+    return _running("ml-metadata==1.17.1", "mlmd.py", database)
+
+
+def prov() -> AbstractContextManager[Peer]:
+    return _running("prov[rdf]==3.3.1", "prov_library.py")
+
+
 @contextmanager
-def ml_metadata(folder: Path) -> Iterator[Peer]:
-    python = _environment("ml-metadata==1.17.1")
-    command = [python, Path(__file__).with_name("mlmd.py"), folder / "mlmd.sqlite"]
-    (folder / "mlmd.sqlite").unlink(missing_ok=True)
+def _running(requirement: str, script: str, *arguments: Path) -> Iterator[Peer]:
+    command = [_environment(requirement), Path(__file__).with_name(script), *arguments]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as process:

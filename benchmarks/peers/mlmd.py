@@ -1,11 +1,10 @@
 """ml-metadata on SQLite, given the same rows. It stores labels, and computes and checks none."""
 
-import json
 import sys
-import time
 
 from ml_metadata import metadata_store
 from ml_metadata.proto import metadata_store_pb2 as pb
+from serving import serve
 
 LABELS = {"sensitivity": "PERSONAL", "integrity": "UNTRUSTED", "purposes": "quality,support"}
 
@@ -65,8 +64,4 @@ def lineage(object_id, direction, expected):
         sys.exit(f"ml-metadata found {found} of {expected}")
 
 
-for line in sys.stdin:
-    work, arguments = json.loads(line)
-    started = time.perf_counter()
-    {"record": record, "record_singly": record_singly, "lineage": lineage}[work](**arguments)
-    print(time.perf_counter() - started, flush=True)
+serve(record, record_singly, lineage)
