@@ -79,8 +79,10 @@ def _records(
             attributes.append((iri, value, TEXT))
         elif iri == _ENTRIES:
             members = _entry_names(value)
-        else:
-            attributes += [_attribute(scope, iri, one) for one in listed(value) if one is not None]
+        elif type(value) is list:
+            attributes += [_attribute(scope, iri, one) for one in value if one is not None]
+        elif value is not None:
+            attributes.append(_attribute(scope, iri, value))
     for chosen in [arguments] if simple else combinations([_texts(value) for value in arguments]):
         record = statement(scope, keyword, name, chosen, attributes, bundle)
         yield record
@@ -107,7 +109,7 @@ def _entry_names(value: Any) -> list[str]:
 
 def _attribute(scope: Scope, name: str, value: Any) -> Attribute:
     if isinstance(value, dict) and "$" in value:
-        datatype, language = (str(value.get(key) or "") for key in ("type", "lang"))
+        datatype, language = str(value.get("type") or ""), str(value.get("lang") or "")
         return scope.attribute(name, _spelt(value["$"]), datatype, language)
     return name, _spelt(value), _DATATYPES.get(type(value), TEXT)
 

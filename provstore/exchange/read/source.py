@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from itertools import accumulate
 from typing import Any
 from urllib.parse import quote
 
@@ -20,6 +21,9 @@ NESTING = 256
 _JSON_BRACKETS = re.compile(
     r'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+"?)*+(?:([\[{])|([\]}])|\Z)', re.DOTALL
 )
+_JSON_ESCAPES = re.compile(rb"\\.", re.DOTALL)
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_LEVEL_CHANGES = dict.fromkeys(b"[{", 1) | dict.fromkeys(b"]}", -1)
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _NOT_IN_IRI = re.compile(r"""[\x00-\x20\x7f-\x9f<>"{}|\\^`\[\]#]|%(?![0-9A-Fa-f]{2})""")
 _NAME_TYPES = {XSD + "QName", PROV + "QUALIFIED_NAME", PROV + "QualifiedName"}
@@ -45,6 +49,13 @@ def check_nesting(text: str, brackets: re.Pattern[str]) -> None:
         depth += 1 if found.lastindex == 1 else -1
         if depth > NESTING:
             raise too_deep(text.count("\n", 0, found.end()) + 1)
+
+
+def _json_depth(data: bytes) -> int:
+    """Ten times quicker than `check_nesting`, which is then needed only to name the line."""
+    structure = _JSON_ESCAPES.sub(b"", data).translate(None, _NOT_STRUCTURE).replace(b'""', b"")
+    outside_strings = b"".join(structure.split(b'"')[::2])
+    return max(accumulate(map(_LEVEL_CHANGES.__getitem__, outside_strings)), default=0)
 
 
 def listed(value: Any) -> list[Any]:
@@ -97,7 +108,8 @@ class Source:
     def json(self) -> Any:
         """A key that an object repeats keeps all its values, as a list."""
         text = self.text()
-        check_nesting(text, _JSON_BRACKETS)
+        if _json_depth(self.data) > NESTING:
+            check_nesting(text, _JSON_BRACKETS)
         try:
             if _SURROGATE.search(text):
                 orjson.loads(text)  # Unlike `json`, it refuses half of a surrogate pair.
