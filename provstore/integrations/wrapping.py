@@ -9,6 +9,7 @@ from provstore.client.scope import current_scope
 from provstore.client.views.view import View
 from provstore.errors import NotReleased
 from provstore.model import limits
+from provstore.model.batches import batches
 
 
 class AsyncMethods:
@@ -22,9 +23,7 @@ class AsyncMethods:
 
 
 def report_deleted(copy_ids: Iterable[str | None]) -> Flow[None]:
-    ids = list(filter(None, copy_ids))
-    for start in range(0, len(ids), limits.BATCH_ROWS):
-        part = ids[start : start + limits.BATCH_ROWS]
+    for part in batches(list(filter(None, copy_ids)), limits.BATCH_ROWS):
         yield from Deciding.report_deleted(current_scope().client, part)
 
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from provstore.model import limits
+from provstore.model.batches import batches
 from provstore.model.tasks import Task, TaskLease, TaskReport
 from provstore.recall.connector import Connector, ConnectorError, Custodian, Store, StoreFault
 
@@ -25,8 +26,7 @@ NOT_CONFIRMED = "The recipient accepted the request but has not said that the co
 def clear(connector: Connector, tasks: list[Task]) -> list[TaskReport]:
     """One report for each task, in their order. Blocks, and never raises."""
     reports: list[TaskReport] = []
-    for start in range(0, len(tasks), BATCH):
-        batch = tasks[start : start + BATCH]
+    for batch in batches(tasks, BATCH):
         if isinstance(connector, Custodian):
             reports += _ask(connector, batch)
         else:

@@ -1,7 +1,7 @@
 """Sends entries in batches. A row that is refused is reported, and the others go on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from provstore.cli.backfill.reading import Entry
@@ -9,6 +9,7 @@ from provstore.client.blocking import Client
 from provstore.client.flow import post
 from provstore.errors import Conflict, NotFound, ProvstoreError
 from provstore.model.base import checked
+from provstore.model.batches import batches
 from provstore.model.envelopes import Envelope, EnvelopeRequest
 from provstore.model.labels import ANY
 from provstore.model.steps import CopyLookup, CopyStandings
@@ -36,16 +37,15 @@ class Loader:
         self._claimed: dict[tuple[str | None, str | None], str] = {}
 
     def load(
-        self, entries: Sequence[Entry | ProvstoreError], progress: Callable[[int, int], None]
+        self, entries: list[Entry | ProvstoreError], progress: Callable[[int, int], None]
     ) -> Outcome:
-        self._outcome.rows = len(entries)
-        for start in range(0, len(entries), BATCH):
-            batch = entries[start : start + BATCH]
+        for batch in batches(entries, BATCH):
             self._outcome.errors += [one for one in batch if isinstance(one, ProvstoreError)]
             usable = [one for one in batch if isinstance(one, Entry) and self._is_consistent(one)]
             self._record([one for one in usable if one.envelope and self._first_of(one) is one])
             self._register([one for one in usable if one.locator])
-            progress(start + len(batch), len(entries))
+            self._outcome.rows += len(batch)
+            progress(self._outcome.rows, len(entries))
         self._outcome.errors.sort(key=lambda error: error.row or 0)
         return self._outcome
 

@@ -7,6 +7,7 @@ from provstore.client.flow import Flow
 from provstore.client.references import Ref
 from provstore.client.scope.ledger import Ledger
 from provstore.model import limits
+from provstore.model.batches import batches
 from provstore.model.decisions import Decision
 from provstore.model.envelopes import Envelope
 
@@ -52,8 +53,7 @@ def rebuild(scope: Ledger, lineage: Lineage, sink: str) -> Flow[set[str]]:
 
 def _decide(scope: Ledger, sink: str, ids: list[str]) -> Flow[list[Decision]]:
     decided: list[Decision] = []
-    for start in range(0, len(ids), limits.BATCH_ROWS):
-        part = ids[start : start + limits.BATCH_ROWS]
+    for part in batches(ids, limits.BATCH_ROWS):
         step = yield from scope.ask([sink], part, provisional=[sink])
         decided += step.disclosures[0].decisions
     return decided

@@ -19,6 +19,7 @@ from provstore.client.views.view import Item, View
 from provstore.errors import InvalidRequest
 from provstore.integrations.langchain import documents
 from provstore.integrations.wrapping import not_stored
+from provstore.model.batches import batches
 from provstore.model.labels import Status
 
 log = logging.getLogger(__name__)
@@ -54,8 +55,7 @@ class Indexing:
         """The store's id of each document that is there afterwards."""
         entries = self._entries(given, ids or [None] * len(given))
         views: list[View] = []
-        for start in range(0, len(entries), BATCH):
-            batch = entries[start : start + BATCH]
+        for batch in batches(entries, BATCH):
             yield from self._admit_versions(batch)
             for entry in batch:
                 entry.locator = entry.locator or self._new_locator(entry)

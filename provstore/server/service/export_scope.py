@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any
 
 from provstore.errors import NotFound
+from provstore.model.batches import batches
 from provstore.model.exchange import ExportRequest
 from provstore.server.graph.connection import Row
 from provstore.server.service import lineage
@@ -13,8 +14,7 @@ PAGE = 1_000
 
 
 def pages(ids: Iterable[str]) -> Iterator[list[str]]:
-    ordered = sorted(ids)
-    return (ordered[start : start + PAGE] for start in range(0, len(ordered), PAGE))
+    return batches(sorted(ids), PAGE)
 
 
 class Reading:

@@ -8,7 +8,6 @@ fence. Each step is safe to repeat, and commits in chunks so that no lock is hel
 """
 
 import asyncio
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +16,7 @@ from weakref import WeakValueDictionary
 import orjson
 
 from provstore.errors import Unavailable
+from provstore.model.batches import batches
 from provstore.server.graph.connection import Row, Runner, Transaction
 from provstore.server.service import selection
 from provstore.server.state import Store
@@ -50,7 +50,7 @@ class Sweeping:
         return row
 
     async def in_chunks(self, statement: str, nodes: list[str], **parameters: Any) -> None:
-        for chunk in _chunks(nodes):
+        for chunk in batches(nodes, CHUNK_NODES):
             await self.run(statement, nodes=chunk, **parameters)
 
     async def members(self) -> list[str]:
@@ -160,7 +160,3 @@ async def _revoke_what_lost_its_basis(steps: Sweeping) -> None:
         return this
 
     await carry_on(steps.store, **await steps.store.graph.transaction(open_revocation))
-
-
-def _chunks(nodes: list[str]) -> Iterator[list[str]]:
-    return (nodes[start : start + CHUNK_NODES] for start in range(0, len(nodes), CHUNK_NODES))
