@@ -1,12 +1,13 @@
 """Chooses what a picture shows: the object, what is near it, and a count for whatever is not."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from provstore.model.envelopes import Envelope
 from provstore.model.events import Verification
 from provstore.model.lineage import Explanation
+from provstore.model.reach import reachable
 
 # Each way from the object: the most boxes beside each other, in a line, and in all.
 FAN = 4
@@ -55,7 +56,7 @@ def compose(explanation: Explanation, around: Surroundings) -> Scene:
         for parent_id in parents[envelope.object_id]:
             children[parent_id].append(envelope.object_id)
 
-    telling = _reachable(_label_setters(explanation), children)
+    telling = reachable(_label_setters(explanation), children)
     root = explanation.object_id
     above = _nearest(root, lambda id_: sorted(parents[id_], key=lambda p: p not in telling))
     below = _nearest(root, children.__getitem__)
@@ -65,7 +66,7 @@ def compose(explanation: Explanation, around: Surroundings) -> Scene:
     scene.arrows += [(shown[p], shown[id_]) for id_ in shown for p in parents[id_] if p in shown]
     for id_, box in shown.items():
         if hidden := [p for p in known[id_].parent_ids if p not in shown]:
-            in_all = len(_reachable(hidden, parents) - shown.keys()) if id_ in above else 0
+            in_all = len(reachable(hidden, parents) - shown.keys()) if id_ in above else 0
             scene.arrows.append((scene.add(Fold(id_, "input", len(hidden), in_all)), box))
         total = around.child_counts.get(id_, len(children[id_]))
         if id_ in below and (more := total - sum(child in shown for child in children[id_])) > 0:
@@ -78,14 +79,6 @@ def _label_setters(explanation: Explanation) -> list[str]:
     """A fan is folded around the paths to these, since they are what the reader came to see."""
     levels = (cause for cause in explanation.causes if cause.label in ("sensitivity", "integrity"))
     return [cause.object_ids[0] for cause in levels if cause.object_ids]
-
-
-def _reachable(start: Iterable[str], onward: Mapping[str, list[str]]) -> set[str]:
-    seen = set(waiting := list(start))
-    for id_ in waiting:
-        waiting += (fresh := [each for each in onward.get(id_, ()) if each not in seen])
-        seen.update(fresh)
-    return seen
 
 
 def _nearest(root: str, onward: Callable[[str], list[str]]) -> dict[str, int]:

@@ -1,6 +1,6 @@
 """A conversation's messages. A reply stands for what it derives from, so few need a decision."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TypeAlias
 
 from provstore.client.flow import Flow
@@ -10,6 +10,7 @@ from provstore.model import limits
 from provstore.model.batches import batches
 from provstore.model.decisions import Decision
 from provstore.model.envelopes import Envelope
+from provstore.model.reach import reachable
 
 # Each message's id, and those of its parents.
 Lineage: TypeAlias = Mapping[str, Sequence[str]]
@@ -37,7 +38,7 @@ def find_gone(
     gone = {one.object_id for one in decided if one.reason in GONE} & lineage.keys()
     if not gone:
         return gone
-    live = _with_ancestors(lineage, (one.object_id for one in decided if one.allowed))
+    live = reachable((one.object_id for one in decided if one.allowed), lineage)
     doubtful = [id_ for id_ in lineage if id_ not in live and id_ not in gone]
     rest = yield from _decide(scope, sink, doubtful)
     return gone | {one.object_id for one in rest if one.reason in GONE}
@@ -57,13 +58,3 @@ def _decide(scope: Ledger, sink: str, ids: list[str]) -> Flow[list[Decision]]:
         step = yield from scope.ask([sink], part, provisional=[sink])
         decided += step.disclosures[0].decisions
     return decided
-
-
-def _with_ancestors(lineage: Lineage, ids: Iterable[str]) -> set[str]:
-    reached: set[str] = set()
-    waiting = list(ids)
-    while waiting:
-        if (id_ := waiting.pop()) not in reached:
-            reached.add(id_)
-            waiting += lineage.get(id_, ())
-    return reached

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from provstore.model.access import Caller, Role
+from provstore.model.reach import reachable
 from provstore.model.subjects import AccessReport, AccessRequest
 from provstore.server.graph.connection import Row
 from provstore.server.service import refusals, subjects
@@ -38,9 +39,4 @@ def _concerning_others(items: list[Row]) -> set[str]:
     for item in items:
         for parent_id in item["parent_ids"]:
             children[parent_id].append(item["object_id"])
-    shared: set[str] = set()
-    waiting = [item["object_id"] for item in items if item["brings_in_others"]]
-    while waiting:
-        shared.add(object_id := waiting.pop())
-        waiting += children.pop(object_id, [])
-    return shared
+    return reachable((item["object_id"] for item in items if item["brings_in_others"]), children)
