@@ -18,7 +18,7 @@ from typing import NamedTuple
 from provstore.errors import SetupError
 from provstore.launch.database import stopped_neo4j
 from provstore.launch.folder import make_private, write_private
-from provstore.launch.home import Login
+from provstore.launch.login import Login
 from provstore.server.service import journal
 from provstore.settings import Settings
 

@@ -10,7 +10,8 @@ import psutil
 
 from provstore.errors import SetupError
 from provstore.launch.folder import claimed
-from provstore.launch.home import Credentials, Home
+from provstore.launch.home import Home
+from provstore.launch.login import Credentials
 from provstore.launch.process import STOP_SECONDS, TetheredProcess
 from provstore.settings import Settings
 

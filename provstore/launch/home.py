@@ -10,13 +10,12 @@ import socket
 import subprocess
 import tempfile
 from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple
 
 from provstore.errors import SetupError
 from provstore.launch.folder import make_private, write_private
 from provstore.launch.jars import fetch_jars
 from provstore.launch.java import find_java
+from provstore.launch.login import Credentials, Login
 from provstore.launch.releases import RELEASES, bundled
 from provstore.settings import Settings
 
@@ -30,42 +29,6 @@ JAVA_OPTIONS = [
 ]
 # Below the ports of outgoing connections, one of which could take ours during a restart.
 BOLT_PORTS = range(17_000, 32_000)
-
-
-class Credentials(NamedTuple):
-    uri: str
-    user: str
-    password: str
-
-
-class Login(NamedTuple):
-    """What a data folder remembers about its Neo4j."""
-
-    version: str
-    port: int
-    password: str
-
-    @staticmethod
-    def path(data_dir: Path) -> Path:
-        return data_dir / "neo4j.json"
-
-    @classmethod
-    def read(cls, data_dir: Path) -> "Login | None":
-        path = cls.path(data_dir)
-        return cls(**json.loads(path.read_text())) if path.exists() else None
-
-    @classmethod
-    def require(cls, data_dir: Path) -> "Login":
-        if login := cls.read(data_dir):
-            return login
-        raise SetupError(
-            f"There is no local Neo4j in {data_dir}.",
-            remedy="`provstore serve` makes one; --data-dir names another folder.",
-        )
-
-    @property
-    def credentials(self) -> Credentials:
-        return Credentials(f"bolt://127.0.0.1:{self.port}", "neo4j", self.password)
 
 
 class Home:

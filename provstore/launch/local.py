@@ -14,7 +14,8 @@ from typing import Any
 from provstore.client.blocking import Client
 from provstore.errors import ProvstoreError, SetupError
 from provstore.launch.folder import make_private
-from provstore.launch.home import Credentials, Home, Login
+from provstore.launch.home import Home
+from provstore.launch.login import Credentials, Login
 from provstore.launch.process import TetheredProcess
 from provstore.settings import MACHINE_SETTINGS, Settings, load_settings
 

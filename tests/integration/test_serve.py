@@ -12,7 +12,7 @@ import pytest
 from provstore.client.blocking import Client
 from provstore.errors import SetupError
 from provstore.launch.database import running_neo4j
-from provstore.launch.home import Login
+from provstore.launch.login import Login
 from provstore.settings import Settings
 
 

@@ -35,7 +35,7 @@ def settings_of_local_server(data_dir: Path | None, **flags: Any) -> "Settings":
 @neo4j.command()
 def credentials(data_dir: DataDir = None, as_json: Json = False) -> None:
     """Print the address, user and password, for a driver or a Cypher shell."""
-    from provstore.launch.home import Login
+    from provstore.launch.login import Login
 
     login = Login.require(settings_of_local_server(data_dir).data_dir)
     (print_json if as_json else print_fields)(login.credentials._asdict())
