@@ -1,8 +1,7 @@
-"""For privacy teams: saved queries, ad-hoc Cypher, the table that both give, and the console."""
+"""For privacy teams: saved queries, ad-hoc Cypher, and the table that both give."""
 
 import json
 from collections.abc import Callable, Iterable
-from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, JsonValue, model_validator
@@ -92,20 +91,6 @@ class QueryResult(Reply):
 
     def to_csv(self) -> str:
         return as_csv(self.columns, self.rows)
-
-
-class Picture(Reply):
-    """An object's lineage, drawn. A notebook shows it inline."""
-
-    svg: str = Field(repr=False)
-
-    def _repr_svg_(self) -> str:
-        return self.svg
-
-
-class SignInLink(Reply):
-    path: str = Field(repr=False, description="On this server; it works once")
-    ends_at: datetime
 
 
 def assigned(assignments: Iterable[str], read: Callable[[str], Any] = str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""`provstore query`, `cypher` and `console`."""
+"""`provstore query` and `cypher`."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -68,12 +68,6 @@ def cypher(
     text = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text
     result = connect().cypher(text, parameters, subject_parameters=subjects, limit=limit)
     print_result(result, as_json=as_json, as_csv=as_csv, limited=limit is not None)
-
-
-@app.command()
-def console() -> None:
-    """Print a link that signs you in to the console. It works once, within ten minutes."""
-    print(connect().sign_in_link())
 
 
 def print_result(

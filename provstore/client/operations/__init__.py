@@ -1,6 +1,7 @@
 """Everything that a client can do, one area to a module."""
 
 from provstore.client.operations.administration import Administration
+from provstore.client.operations.console import Console
 from provstore.client.operations.decisions import Deciding
 from provstore.client.operations.exchange import Exchange
 from provstore.client.operations.lineage import Lineage
@@ -12,6 +13,15 @@ from provstore.client.operations.scopes import Scopes
 
 
 class Operations(
-    Administration, Deciding, Exchange, Lineage, Projection, Queries, Recall, Recording, Scopes
+    Administration,
+    Console,
+    Deciding,
+    Exchange,
+    Lineage,
+    Projection,
+    Queries,
+    Recall,
+    Recording,
+    Scopes,
 ):
     pass

@@ -1,4 +1,4 @@
-"""Saved queries, ad-hoc Cypher, pictures, and the way into the console."""
+"""Saved queries and ad-hoc Cypher."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -6,21 +6,12 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from provstore.client.flow import Flow, get, operation, post, route
-from provstore.client.references import Ref, id_of, listed
+from provstore.client.references import listed
 from provstore.model.base import checked
-from provstore.model.queries import (
-    CypherRequest,
-    Picture,
-    QueryRequest,
-    QueryResult,
-    SavedQueries,
-    SignInLink,
-)
+from provstore.model.queries import CypherRequest, QueryRequest, QueryResult, SavedQueries
 
 
 class Queries:
-    url: str
-
     @operation
     def queries(self) -> Flow[SavedQueries]:
         """Every saved query, with its question and parameters."""
@@ -60,14 +51,3 @@ class Queries:
             limit=limit,
         )
         return post("/v1/cypher", request, QueryResult)
-
-    @operation
-    def picture(self, ref: Ref) -> Flow[Picture]:
-        """The console's picture of an object: ancestors, descendants, checks and copies."""
-        return get(route("/v1/pictures/{}", id_of(ref)), Picture)
-
-    @operation
-    def sign_in_link(self) -> Flow[str]:
-        """An address that opens the console as this caller. It works once, within ten minutes."""
-        link = yield from post("/v1/sign-in-links", None, SignInLink)
-        return self.url.rstrip("/") + link.path

@@ -4,7 +4,7 @@ import secrets
 
 from provstore.errors import Unauthenticated
 from provstore.model.access import Caller
-from provstore.model.queries import SignInLink
+from provstore.model.console import SignInLink
 from provstore.server.state import Store
 
 SESSION_SECONDS = 8 * 3600
