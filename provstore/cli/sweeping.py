@@ -4,7 +4,6 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import redirect_stdout
-from datetime import date, datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -31,19 +30,6 @@ WAIT_SECONDS = 60.0
 _IDS_SHOWN = 10
 _OUTCOMES = ("pending", "held", "failed", "verified_absent", "never_found", "attested")
 _FIELDS = ("kind", "state", "reference", "regulation", "received_on", "deadline", "reason")
-
-
-def time_of(text: str | None, flag: str) -> datetime | None:
-    from provstore.tables.times import read_time
-
-    try:
-        return None if text is None else read_time(text, None)
-    except ValueError as error:
-        raise InvalidRequest(str(error), field=flag) from None
-
-
-def date_of(text: str | None, flag: str) -> date | None:
-    return (moment := time_of(text, flag)) and moment.date()
 
 
 def run(

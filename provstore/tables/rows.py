@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from provstore.errors import InvalidDocument
-from provstore.tables.times import DateOrder, read_time
+from provstore.tables.times import AmbiguousDate, DateOrder, read_time
 
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|#+)")
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
@@ -41,6 +41,8 @@ class Row:
         text = self.text(column)
         try:
             return None if text is None else read_time(text, self.date_order)
+        except AmbiguousDate as error:
+            raise self.mistake(column, f"{error} Or set --date-order.") from None
         except ValueError as error:
             raise self.mistake(column, str(error)) from None
 

@@ -13,6 +13,10 @@ class DateOrder(StrEnum):
     MDY = "mdy"
 
 
+class AmbiguousDate(ValueError):
+    """Day and month could each be the other."""
+
+
 # Whatever the text leaves out is taken from these, so the two readings then differ.
 _DEFAULTS = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))
 _YEAR_FIRST = re.compile(r"\d{4}\D|\d{8}")
@@ -27,7 +31,7 @@ def read_time(text: str, order: DateOrder | None) -> datetime:
     readings = {_whole_date(text, first) for first in day_first}
     if len(readings) > 1:
         either = " or ".join(f"{time.day} {time:%B %Y}" for time in sorted(readings))
-        raise ValueError(f"{text!r} could be {either}; put the year first, or set --date-order.")
+        raise AmbiguousDate(f"{text!r} could be {either}; put the year first.")
     _require_order(text, reading := readings.pop(), order)
     return reading
 

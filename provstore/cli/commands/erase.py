@@ -8,7 +8,8 @@ from typer import Argument, Option
 
 from provstore.cli import labels, spreadsheets, sweeping
 from provstore.cli.common import Json
-from provstore.cli.sweeping import DryRun, Objects, Reason, Reference, Wait, Yes, date_of, time_of
+from provstore.cli.dates import date_of, time_of
+from provstore.cli.sweeping import DryRun, Objects, Reason, Reference, Wait, Yes
 from provstore.errors import InvalidRequest
 
 app = typer.Typer()

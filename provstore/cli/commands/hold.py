@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 from provstore.cli import labels
 from provstore.cli.common import Json, connect, print_json, print_table
-from provstore.cli.sweeping import Objects, date_of
+from provstore.cli.dates import date_of
+from provstore.cli.sweeping import Objects
 
 if TYPE_CHECKING:
     from provstore.model.sweeps import Hold

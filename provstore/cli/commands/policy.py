@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from provstore.cli.common import Json, as_text, connect, print_json, print_table
+from provstore.cli.dates import time_of
 from provstore.errors import InvalidPolicy, SetupError
 
 if TYPE_CHECKING:
@@ -86,12 +87,7 @@ def _warnings(policy: "Policy") -> Iterator[str]:
 
 
 def _compared(policy: "Policy", since: str | None) -> dict[str, Any]:
-    from provstore.tables.times import read_time
-
-    try:
-        start = read_time(since, None) if since else None
-    except ValueError:
-        raise typer.BadParameter("write a date such as 2027-01-31", param_hint="--since") from None
+    start = time_of(since or None, "--since")
     try:
         client = connect()
     except SetupError as error:
