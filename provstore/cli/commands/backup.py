@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from provstore.cli.commands.neo4j import DataDir, settings_of_local_server
+from provstore.cli.local import DataDir, settings_of_local_server
 
 app = typer.Typer()
 

@@ -1,35 +1,13 @@
 """`provstore neo4j`: the local database."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
 import typer
 
 from provstore.cli.common import Json, print_fields, print_json
-
-if TYPE_CHECKING:
-    from provstore.settings import Settings
+from provstore.cli.local import DataDir, settings_of_local_server
 
 app = typer.Typer()
 neo4j = typer.Typer(help="The local database.", no_args_is_help=True)
 app.add_typer(neo4j, name="neo4j")
-
-DataDir = Annotated[
-    Path | None,
-    typer.Option(help="The data folder; unless set, the running server's, else the usual one."),
-]
-
-
-def settings_of_local_server(data_dir: Path | None, **flags: Any) -> "Settings":
-    from contextlib import suppress
-
-    from provstore.client.address import local_server
-    from provstore.errors import SetupError
-    from provstore.settings import load_settings
-
-    with suppress(SetupError):
-        data_dir = data_dir or local_server()[1]
-    return load_settings(data_dir=data_dir, **flags)
 
 
 @neo4j.command()

@@ -8,6 +8,7 @@ import typer
 from typer import Argument, Option
 
 from provstore.cli.common import Json, as_text, connect, print_fields, print_json
+from provstore.cli.local import settings_of_local_server
 from provstore.cli.sweeping import SweepId, print_sinks
 from provstore.errors import SetupError
 
@@ -65,16 +66,10 @@ def verify(
 
 
 def _own_key() -> Path:
-    from provstore.client.address import local_server
-    from provstore.settings import load_settings
-
-    try:
-        _, folder = local_server()
-    except SetupError:
-        folder = load_settings().data_dir
-    if not (folder / "receipt.pub").is_file():
+    key = settings_of_local_server(None).data_dir / "receipt.pub"
+    if not key.is_file():
         raise SetupError(
             "There is no key to check it against.",
             remedy="Pass --key FILE; `provstore receipt key` prints the server's.",
         )
-    return folder / "receipt.pub"
+    return key
