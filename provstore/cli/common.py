@@ -32,6 +32,11 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     print("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
 
 
+def print_records(columns: Sequence[str], records: Iterable[object]) -> None:
+    """A table whose columns are attributes of each record."""
+    print_table(columns, ([getattr(record, name) for name in columns] for record in records))
+
+
 def print_fields(fields: dict[str, Any]) -> None:
     width = max(map(len, fields))
     print("\n".join(f"{name:{width}}  {as_text(value)}" for name, value in fields.items()))

@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from provstore.cli.common import as_text, connect, print_fields, print_json, print_table
+from provstore.cli.common import (
+    as_text,
+    connect,
+    print_fields,
+    print_json,
+    print_records,
+)
 from provstore.errors import Conflict, InvalidRequest
 
 if TYPE_CHECKING:
@@ -111,7 +117,7 @@ def print_sinks(sinks: Sequence["SinkProgress"]) -> None:
     if sinks:
         columns = ("sink", "connector", *_OUTCOMES)
         print()
-        print_table(columns, ([getattr(sink, column) for column in columns] for sink in sinks))
+        print_records(columns, sinks)
 
 
 def _impact(sweep: "Sweep") -> dict[str, list[str]]:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from provstore.cli.common import Json, connect, print_json, print_table
+from provstore.cli.common import Json, connect, print_json, print_records
 
 if TYPE_CHECKING:
     from provstore.model.lineage import Audit
@@ -24,7 +24,7 @@ def audit(as_json: Json = False) -> None:
 
 def _print_report(report: "Audit") -> None:
     if report.breaches:
-        print_table(_COLUMNS, ([getattr(each, c) for c in _COLUMNS] for each in report.breaches))
+        print_records(_COLUMNS, report.breaches)
         print()
     count = f"more than {len(report.breaches):,}" if report.truncated else len(report.breaches)
     print(f"Envelopes checked: {report.envelopes_checked:,}. Breaches: {count or 'none'}.")

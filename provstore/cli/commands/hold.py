@@ -1,17 +1,14 @@
 """`provstore hold`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from provstore.cli import labels
-from provstore.cli.common import Json, connect, print_json, print_table
+from provstore.cli.common import Json, connect, print_json, print_records
 from provstore.cli.dates import date_of
 from provstore.cli.sweeping import Objects
-
-if TYPE_CHECKING:
-    from provstore.model.sweeps import Hold
 
 app = typer.Typer()
 hold = typer.Typer(help="Place, list and release holds on deletion.", no_args_is_help=True)
@@ -37,22 +34,18 @@ def place(
         subject_ids=subjects or [],
         object_ids=objects or [],
     )
-    print_json(placed) if as_json else _print_holds([placed])
+    print_json(placed) if as_json else print_records(_COLUMNS, [placed])
 
 
 @hold.command("list")
 def list_holds(as_json: Json = False) -> None:
     """Print every hold, newest first."""
     holds = connect().holds()
-    print_json({"holds": holds}) if as_json else _print_holds(holds)
+    print_json({"holds": holds}) if as_json else print_records(_COLUMNS, holds)
 
 
 @hold.command()
 def release(hold_id: Annotated[str, Argument(metavar="HOLD_ID")], as_json: Json = False) -> None:
     """End a hold. The deletions that waited for it go ahead."""
     released = connect().release(hold_id)
-    print_json(released) if as_json else _print_holds([released])
-
-
-def _print_holds(holds: list["Hold"]) -> None:
-    print_table(_COLUMNS, ([getattr(each, column) for column in _COLUMNS] for each in holds))
+    print_json(released) if as_json else print_records(_COLUMNS, [released])

@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from provstore.cli import labels, sweeping
-from provstore.cli.common import Json, connect, print_json, print_table
+from provstore.cli.common import Json, connect, print_json, print_records
 from provstore.cli.sweeping import (
     WAIT_SECONDS,
     DryRun,
@@ -134,7 +134,7 @@ def list_sweeps(
     if as_json:
         print_json(found)
         return
-    print_table(_COLUMNS, ([getattr(each, name) for name in _COLUMNS] for each in found.sweeps))
+    print_records(_COLUMNS, found.sweeps)
     if found.truncated:
         print("There are more; raise --limit.")
 
@@ -190,7 +190,7 @@ def copies(sweep_id: SweepId, as_json: Json = False) -> None:
         print_json({"copies": found})
         return
     columns = ("sink", "locator", "state", "copy_id", "last_error")
-    print_table(columns, ([getattr(copy, name) for name in columns] for copy in found))
+    print_records(columns, found)
 
 
 @sweep.command()

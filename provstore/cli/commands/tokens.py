@@ -1,14 +1,11 @@
 """`provstore token`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from provstore.cli.common import Json, connect, print_json, print_table
-
-if TYPE_CHECKING:
-    from provstore.model.access import Caller
+from provstore.cli.common import Json, connect, print_json, print_records
 
 app = typer.Typer()
 token = typer.Typer(help="Create, list and revoke tokens.", no_args_is_help=True)
@@ -39,15 +36,11 @@ def create(
 def list_tokens(as_json: Json = False) -> None:
     """Print every token, without its secret."""
     tokens = connect().tokens()
-    print_json({"tokens": tokens}) if as_json else _print_tokens(tokens)
+    print_json({"tokens": tokens}) if as_json else print_records(_COLUMNS, tokens)
 
 
 @token.command()
 def revoke(token_id: Annotated[str, Argument(metavar="TOKEN_ID")], as_json: Json = False) -> None:
     """End a token, by the id that `token list` shows."""
     revoked = connect().revoke_token(token_id)
-    print_json(revoked) if as_json else _print_tokens([revoked])
-
-
-def _print_tokens(tokens: list["Caller"]) -> None:
-    print_table(_COLUMNS, ([getattr(each, column) for column in _COLUMNS] for each in tokens))
+    print_json(revoked) if as_json else print_records(_COLUMNS, [revoked])
