@@ -94,7 +94,7 @@ def follow(client: "Client", sweeps: list["Sweep"], wait: float) -> list["Sweep"
 
 
 def _is_moving(sweep: "Sweep") -> bool:
-    if any(sink.rechecking or (sink.pending and not sink.needs_person) for sink in sweep.sinks):
+    if any(sink.is_moving for sink in sweep.sinks):
         return True
     return not (sweep.settled or sweep.held_envelope_count or any(s.open for s in sweep.sinks))
 

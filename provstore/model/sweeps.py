@@ -109,6 +109,11 @@ class SinkProgress(Reply):
         return self.connector in (None, "manual")
 
     @property
+    def is_moving(self) -> bool:
+        """Whether its counts may yet change with nobody acting."""
+        return bool(self.rechecking or (self.pending and not self.needs_person))
+
+    @property
     def open(self) -> int:
         return self.pending + self.held + self.failed
 
@@ -205,7 +210,7 @@ class OpenCopies(Reply):
 
 
 class Attestation(Request):
-    """A person's word that a sink no longer holds a sweep's copies, or has been told of it."""
+    """A person's word that a sink no longer holds a sweep's copies."""
 
     sink: Name
     statement: Text

@@ -6,9 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
-
 from provstore.errors import SetupError
+from provstore.recall import receipts
 from provstore.server.keys import Keys
 from provstore.settings import Settings
 
@@ -34,10 +33,8 @@ def admin_token(settings: Settings) -> str:
 
 
 def publish_receipt_key(settings: Settings, keys: Keys) -> None:
-    pem = keys.receipt_key.public_key().public_bytes(
-        Encoding.PEM, PublicFormat.SubjectPublicKeyInfo
-    )
-    (settings.data_dir / "receipt.pub").write_bytes(pem)
+    pem = receipts.describe(keys.receipt_key.public_key()).public_key
+    (settings.data_dir / "receipt.pub").write_text(pem)
 
 
 def _read_or_create(path: Path, fresh: str) -> str:

@@ -13,6 +13,7 @@ from provstore.client.views.content import values_in
 from provstore.client.views.sealing import seal
 from provstore.client.views.view import Item, Source, View
 from provstore.errors import InvalidRequest, ProvstoreError
+from provstore.model import limits
 from provstore.model.decisions import Decision, Decisions
 
 
@@ -144,7 +145,7 @@ class Projector:
         )
 
     def with_envelopes(self, views: list[View]) -> Flow[list[View]]:
-        step = f"view-for-{self._sink}"[:200]
+        step = f"view-for-{self._sink}"[: limits.NAME_LENGTH]
         rows = [{"parent_ids": view.object_ids, "transform": step} for view in views if view]
         envelopes = iter((yield from Recording.record(self._client, rows)) if rows else ())
         return [replace(view, envelope=next(envelopes)) if view else view for view in views]

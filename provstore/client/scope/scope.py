@@ -16,6 +16,7 @@ from provstore.client.scope.keeping import Keeper, rows_for
 from provstore.client.scope.ledger import Ledger, Row
 from provstore.client.views.view import Item, Source, View
 from provstore.errors import InvalidRequest, ProvstoreError
+from provstore.model import limits
 from provstore.model.envelopes import RecordedEnvelope
 
 log = logging.getLogger(__name__)
@@ -106,7 +107,7 @@ class Scope(Ledger):
         delete: Callable[[str], Any] | None = None,
     ) -> Flow[View]:
         """As `show`, for a sink that keeps it: an allowed view is written and becomes a copy."""
-        [row] = rows_for(self, f"store-in-{sink}"[:200], [None])
+        [row] = rows_for(self, f"store-in-{sink}"[: limits.NAME_LENGTH], [None])
         [view] = yield from Keeper(self, sink, [row]).store(
             [Item(row["object_id"], content, locator)],
             lambda views: write(locator, views[0].content),

@@ -7,13 +7,14 @@ from provstore.client.flow import Flow
 from provstore.client.scope.ledger import Ledger
 from provstore.client.views.building import build_views
 from provstore.client.views.view import Item, View
+from provstore.model import limits
 from provstore.model.steps import Step
 
 
 def show(scope: Ledger, content: Any, sink: str) -> Flow[View]:
     """The sink's view of `content`, which is denied if anything that was read is denied."""
     read = scope.parent_ids
-    row = scope.bare(f"input-to-{sink}"[:200], read)
+    row = scope.bare(f"input-to-{sink}"[: limits.NAME_LENGTH], read)
     own_ids = [row["object_id"]]
     step = yield from scope.ask([sink], read + own_ids, inputs=[row])
     view = view_of_all(scope, step, content, own_ids)

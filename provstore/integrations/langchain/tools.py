@@ -13,6 +13,7 @@ from provstore.client.operations.recording import Fields
 from provstore.client.scope import current_scope, showing
 from provstore.client.scope.running import awaiting, blocking
 from provstore.integrations.langchain.messages import mark
+from provstore.model import limits
 
 _SHARED = ("name", "description", "return_direct", "response_format", "extras", "tags", "metadata")
 
@@ -70,7 +71,9 @@ class GovernedTool(BaseTool):
         if isinstance(given, dict):
             released = {name: given[name] for name in given if name not in chosen} | released
         result = yield Invoke(partial(run, released, *args, **kwargs))
-        row = scope.bare(f"tool-{self.name}"[:200], scope.parent_ids, **self._labels)
+        row = scope.bare(
+            f"tool-{self.name}"[: limits.NAME_LENGTH], scope.parent_ids, **self._labels
+        )
         step = yield from scope.record(row)
         is_marked = step.outputs and isinstance(result, ToolMessage)
         return mark(result, step.outputs[0]) if is_marked else result

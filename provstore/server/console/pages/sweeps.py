@@ -28,9 +28,7 @@ async def newest(visit: Visit) -> Response:
 @pages.get("/sweep")
 async def progress(visit: Visit) -> Response:
     sweep = await sweeps.read(*visit.asking, visit.text("id"))
-    moving = sweep.state in ("fencing", "lifting") or any(
-        sink.rechecking or (sink.pending and not sink.needs_person) for sink in sweep.sinks
-    )
+    moving = sweep.state in ("fencing", "lifting") or any(sink.is_moving for sink in sweep.sinks)
     reloads = min(visit.number("watch"), _RELOADS) if moving else 0
     return visit.page("sweep", sweep=sweep, reloads=reloads, moving=moving, most=_RELOADS)
 
