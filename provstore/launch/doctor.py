@@ -16,10 +16,9 @@ from provstore.launch.java import find_java
 from provstore.launch.listener import listen
 from provstore.launch.releases import RELEASES
 from provstore.model.access import Role
-from provstore.recall.connector import open_connector
+from provstore.recall.connector import checked_policy
 from provstore.server.graph import schema
 from provstore.server.graph.connection import Graph
-from provstore.server.service import policies
 from provstore.settings import PREFIX, Settings, variable
 
 State: TypeAlias = Literal["ok", "warning", "fault"]
@@ -61,10 +60,7 @@ def _variables(_: Settings) -> Results:
 def _policy(settings: Settings) -> Results:
     if settings.policy is None:
         return
-    policy = policies.load(settings)
-    for sink in policy.sinks.values():
-        if sink.connector:
-            open_connector(sink.connector, settings.policy.parent)
+    policy = checked_policy(settings.policy)
     yield "ok", f"{settings.policy} is valid, at version {policy.version}."
 
 

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from provstore.errors import InvalidPolicy
 from provstore.model.base import first_mistake
-from provstore.model.policy import ConnectorSpec
+from provstore.model.policy import ConnectorSpec, Policy
 from provstore.model.tasks import Task
 
 PLUGIN_GROUP = "provstore.connectors"
@@ -72,6 +72,20 @@ def open_connector(spec: ConnectorSpec, base: Path) -> Connector | None:
             f"The `{spec.kind}` connector needs `{error.name}`, which is not installed.",
             remedy=f"Install it: pip install {wanted}",
         ) from None
+
+
+def checked_policy(file: Path) -> Policy:
+    """The policy, once its connectors' options are known to be right too."""
+    policy, mistakes = Policy.read(file), ""
+    for name, sink in policy.sinks.items():
+        try:
+            if sink.connector:
+                open_connector(sink.connector, file.resolve().parent)
+        except InvalidPolicy as error:
+            mistakes += f"\n  sinks.{name}.connector: {error}"
+    if mistakes:
+        raise InvalidPolicy(f"The policy has mistakes:{mistakes}", remedy="")
+    return policy
 
 
 def _factory(spec: ConnectorSpec) -> Callable[[dict[str, Any], Path], Connector]:

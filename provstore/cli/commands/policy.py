@@ -44,8 +44,10 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Explain each mistake, and show what would be decided differently. Exits 1 on a mistake."""
+    from provstore.recall.connector import checked_policy
+
     try:
-        policy = _checked(file)
+        policy = checked_policy(file)
     except InvalidPolicy as error:
         print_json({"valid": False, "error": str(error)}) if as_json else print(
             error, file=sys.stderr
@@ -54,22 +56,6 @@ def check(
     report = {"valid": True, "version": policy.version, "warnings": list(_warnings(policy))}
     report |= {"not_compared": "--offline was given."} if offline else _compared(policy, since)
     print_json(report) if as_json else _print_report(file, report)
-
-
-def _checked(file: Path) -> "Policy":
-    from provstore.model.policy import Policy
-    from provstore.recall.connector import open_connector
-
-    policy, mistakes = Policy.read(file), ""
-    for name, sink in policy.sinks.items():
-        try:
-            if sink.connector:
-                open_connector(sink.connector, file.resolve().parent)
-        except InvalidPolicy as error:
-            mistakes += f"\n  sinks.{name}.connector: {error}"
-    if mistakes:
-        raise InvalidPolicy(f"The policy has mistakes:{mistakes}", remedy="")
-    return policy
 
 
 def _warnings(policy: "Policy") -> Iterator[str]:
