@@ -14,6 +14,7 @@ from provstore.client.scope import history, showing
 from provstore.client.scope.context import entered, open_scope
 from provstore.client.scope.keeping import Keeper, rows_for
 from provstore.client.scope.ledger import Ledger, Row
+from provstore.client.views.content import values_in
 from provstore.client.views.view import Item, Source, View
 from provstore.errors import InvalidRequest, ProvstoreError
 from provstore.model import limits
@@ -83,7 +84,8 @@ class Scope(Ledger):
     @operation
     def project(self, /, source: Source, content: Any, sink: str, **options: Any) -> Flow[View]:
         """`client.project` for this scope's subjects and purpose. What is released is read."""
-        options = {"known": self.known, **options, "observe_only": self.observe_only}
+        known = [*self.known, *values_in(options.get("known", ()))]
+        options |= {"known": known, "observe_only": self.observe_only}
         view = yield from Viewing.project(
             self.client, source, content, sink, self.purpose, self.subject_ids, **options
         )

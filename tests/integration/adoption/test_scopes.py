@@ -42,6 +42,12 @@ def test_what_is_read_inside_a_step_or_a_generator_counts(admin, serving):
     assert (scope.last.parent_ids, scope.last.integrity) == ([terms.object_id], "ASSERTED")
 
 
+def test_a_call_s_known_values_add_to_those_of_its_scope(serving):
+    with serving(known="Ada Okafor") as scope:
+        view = scope.project(scope.admit(), "Ada Okafor, ACC-2041", "judge", known="ACC-2041")
+    assert view.removed == {"VALUE": 2}
+
+
 def test_a_step_that_is_a_sink_gets_redacted_arguments_or_is_not_called(admin, serving):
     calls = []
 
