@@ -11,7 +11,7 @@ from provstore.server.state import Store
 
 async def place(store: Store, caller: Caller, request: HoldRequest) -> Row:
     caller.require(Role.PRIVACY)
-    subjects.refuse_naming(request.subject_ids, ground=request.ground)
+    subjects.refuse_naming(request.subject_ids, ground=request.ground, owner=request.owner)
     asked = request.model_dump(mode="json")
     asked["subject_ids"] = store.keys.pseudonyms(caller.tenant, request.subject_ids)
 

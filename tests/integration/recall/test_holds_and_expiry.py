@@ -1,6 +1,6 @@
 import pytest
 
-from provstore.errors import Conflict
+from provstore.errors import Conflict, InvalidRequest
 from tests.integration.installation import eventually
 from tests.integration.recall import stores
 from tests.integration.recall.application import Application, Estate
@@ -125,3 +125,10 @@ def test_a_sample_that_outlives_its_source_is_found_until_the_links_go(
     assert (app.readable(), app.statuses(sample)) == (set(), ["ERASED"])
     end_record_period()
     assert admin.access_report("ann").items == []
+
+
+@pytest.mark.parametrize("field", ["ground", "owner"])
+def test_a_hold_does_not_store_its_subject_s_id(admin, field):
+    terms = {"ground": "litigation", "owner": "legal", field: "ann@example.test"}
+    with pytest.raises(InvalidRequest, match=f"{field}: This holds a subject's id"):
+        admin.hold(subject_ids="ann@example.test", review_on="2099-01-01", **terms)
