@@ -15,6 +15,7 @@ from provstore.launch.jars import cache_folder, missing_jars
 from provstore.launch.java import find_java
 from provstore.launch.listener import listen
 from provstore.launch.releases import RELEASES
+from provstore.model import limits
 from provstore.model.access import Role
 from provstore.recall.connector import checked_policy
 from provstore.server.graph import schema
@@ -124,7 +125,7 @@ def _server(settings: Settings) -> Results:
 
 
 def _deadlines(client: Client) -> Results:
-    unfinished = client.sweeps(unfinished=True)
+    unfinished = client.sweeps(unfinished=True, limit=limits.BATCH_ROWS)
     for sweep in unfinished.sweeps:
         if sweep.deadline and sweep.deadline < datetime.now(UTC).date():
             yield "fault", f"Sweep {sweep.sweep_id} was due on {sweep.deadline} and is unfinished."
