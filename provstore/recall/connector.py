@@ -104,6 +104,8 @@ def _with_variables(value: Any) -> Any:
     """Replace each `${NAME}` by that environment variable, which keeps secrets out of the file."""
     if isinstance(value, dict):
         return {key: _with_variables(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_with_variables(inner) for inner in value]
     return re.sub(r"\$\{(\w+)\}", _variable, value) if isinstance(value, str) else value
 
 

@@ -81,6 +81,7 @@ def test_one_bad_locator_fails_alone_and_is_not_quoted(kind):
         ({"kind": "files", "root": "ftp://u:hunter2@localhost/a"}, "unversioned = true"),
         ({"kind": "mongo"}, "there are: chroma, files, manual"),
         ({"kind": "redis", "url": "${NO_SUCH_VARIABLE}"}, "NO_SUCH_VARIABLE is not set"),
+        ({"kind": "sql", "url": "sqlite:///a", "table": ["${NO_TABLE}"]}, "NO_TABLE is not set"),
         ({"kind": "redis", "url": "hunter2"}, "url: It must look like"),
         ({"kind": "sql", "url": "hunter2", "table": "t"}, "url: It is not a database URL"),
         ({"kind": "webhook", "url": "http://localhost", "secret": "whsec_"}, "secret: It must"),
