@@ -29,7 +29,8 @@ async def bind(store: Store, caller: Caller, query: SavedQuery, given: Row) -> R
         )
     bound = {p.name: _value(store, caller, p, given.get(p.name)) for p in query.parameters}
     await _refuse_unknown(store, query, bound)
-    if bound.get("since") and bound.get("until") and str(bound["since"]) > str(bound["until"]):
+    since, until = bound.get("since"), bound.get("until")
+    if isinstance(since, datetime) and isinstance(until, datetime) and since > until:
         raise InvalidRequest("This is earlier than `since`.", remedy="", field="until")
     return bound | {"tenant": caller.tenant}
 

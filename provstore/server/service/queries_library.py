@@ -81,7 +81,8 @@ def _parameter(line: str) -> Parameter:
             f"`// $name (kind, optional): meaning`, where the kind is one of {', '.join(_KINDS)}."
         )
     name, kind, optional, description = found.groups()
-    fields = {"name": name, "kind": kind.lower(), "description": description}
+    kind = kind.lower()
+    fields = {"name": name, "kind": kind, "description": description}
     return Parameter.model_validate(fields | {"optional": bool(optional) or kind == "policy"})
 
 

@@ -50,6 +50,11 @@ def test_a_file_is_read_however_it_was_saved(tmp_path, saved):
     assert [(p.name, p.kind, p.optional) for p in query.parameters] == [("before", "time", True)]
 
 
+def test_a_policy_parameter_is_optional_in_any_letter_case():
+    query = queries_library.parse("mine", "// Why?\n// $p (Policy): Which\nRETURN $tenant, $p")
+    assert query.parameters[0].optional
+
+
 def test_a_file_in_another_encoding_is_named(tmp_path):
     (tmp_path / "old.cypher").write_text(FILE, "utf-16")
     assert "UTF-8" in queries_library.read(tmp_path).problems["old"]
