@@ -31,7 +31,7 @@ def read_bytes(path: Path) -> bytes:
     except OSError as error:
         raise InvalidDocument(f"{path} cannot be read: {error.strerror}.") from None
     if len(data) > limits.BODY_BYTES:
-        raise LimitExceeded(f"{path} is larger than {limits.BODY_BYTES // 2**20} MB.")
+        raise LimitExceeded(f"{path} is larger than {limits.BODY_BYTES // 2**20} MiB.")
     return data
 
 
@@ -75,7 +75,7 @@ def workbook_grids(data: bytes) -> dict[str, Grid]:
             return {sheet.title: _sheet_grid(sheet) for sheet in book.worksheets}
     except Exception:
         raise _not_a_workbook() from None
-    raise LimitExceeded(f"The workbook unpacks to more than {limits.DOCUMENT_BYTES // 2**20} MB.")
+    raise LimitExceeded(f"The workbook unpacks to more than {limits.DOCUMENT_BYTES // 2**20} MiB.")
 
 
 def _sheet_grid(sheet: Any) -> Grid:

@@ -15,10 +15,9 @@ async def expire(store: Store) -> None:
         while sweep := await store.graph.transaction(partial(_open_sweep, tenant)):
             await fencing.carry_on(store, **sweep)
         for statement in ("upkeep/forget_locators", "upkeep/unlink_subjects"):
-            while (await store.graph.run(statement, tenant=tenant, limit=CHUNK))[0][
-                "count"
-            ] == CHUNK:
-                pass
+            done = {"count": CHUNK}
+            while done["count"] == CHUNK:
+                (done,) = await store.graph.run(statement, tenant=tenant, limit=CHUNK)
 
 
 async def _open_sweep(tenant: str, transaction: Transaction) -> Row | None:
