@@ -185,7 +185,8 @@ def test_an_expired_message_does_not_end_the_conversation(admin, witness, chat):
     assert said(witness.seen[-1]) == ["Be brief.", "still here"]
 
 
-def test_a_long_scope_goes_on_only_once_it_has_rebuilt(admin, serving, model):
+@pytest.mark.parametrize("awaited", [False, True])
+def test_a_long_scope_goes_on_only_once_it_has_rebuilt(admin, serving, model, awaited):
     with serving():
         history = [HumanMessage("one")]
         history += [model.invoke(history), HumanMessage("two")]
@@ -193,7 +194,7 @@ def test_a_long_scope_goes_on_only_once_it_has_rebuilt(admin, serving, model):
         admin.erase(object_ids=object_id_of(history[3]))
         with pytest.raises(NotReleased, match="erased"):
             model.invoke(history)
-        history = model.rebuild(history)
+        history = asyncio.run(model.arebuild(history)) if awaited else model.rebuild(history)
         assert said(history) == ["one", "an answer", "two", "three"]
         assert model.invoke(history).text == "an answer"
 

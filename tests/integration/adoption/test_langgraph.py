@@ -68,6 +68,19 @@ def test_a_candidate_is_out_of_reach_until_it_is_verified(admin, serving, facts,
     assert (admin.wait(sweep).state, raw.search(())) == ("complete", [])
 
 
+def test_a_candidate_is_listed_and_promoted_with_await(admin, serving, facts, confirm):
+    async def run():
+        async with AsyncClient(admin.url, admin.token) as client, serving(client=client):
+            await facts.aput(HOME, "address", {"street": "Mill Lane"})
+            [candidate] = await facts.acandidates(HOME)
+            await facts.apromote(candidate, confirm(candidate))
+            return await facts.aget(HOME, "address"), await facts.acandidates()
+
+    memory, waiting = asyncio.run(run())
+    assert (memory.value, waiting) == ({"street": "Mill Lane"}, [])
+    assert admin.get(memory).integrity == "VERIFIED"
+
+
 def test_only_its_own_verification_promotes_a_candidate(serving, facts, confirm):
     with serving():
         facts.put(HOME, "a", {"claim": 1})
