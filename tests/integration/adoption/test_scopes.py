@@ -43,8 +43,8 @@ def test_what_is_read_inside_a_step_or_a_generator_counts(admin, serving):
 
 
 def test_a_call_s_known_values_add_to_those_of_its_scope(serving):
-    with serving(known="Ada Okafor") as scope:
-        view = scope.project(scope.admit(), "Ada Okafor, ACC-2041", "judge", known="ACC-2041")
+    with serving(known="Okafor") as scope:
+        view = scope.project(scope.admit(), "Okafor, ACC-2041", "judge", known="ACC-2041")
     assert view.removed == {"VALUE": 2}
 
 
