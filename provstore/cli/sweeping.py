@@ -4,13 +4,18 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import redirect_stdout
-from datetime import date, datetime
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from provstore.cli.common import as_text, connect, print_fields, print_json, print_table
+from provstore.cli.common import (
+    as_text,
+    connect,
+    print_fields,
+    print_json,
+    print_records,
+)
 from provstore.errors import Conflict, InvalidRequest
 
 if TYPE_CHECKING:
@@ -31,19 +36,6 @@ WAIT_SECONDS = 60.0
 _IDS_SHOWN = 10
 _OUTCOMES = ("pending", "held", "failed", "verified_absent", "never_found", "attested")
 _FIELDS = ("kind", "state", "reference", "regulation", "received_on", "deadline", "reason")
-
-
-def time_of(text: str | None, flag: str) -> datetime | None:
-    from provstore.tables.times import read_time
-
-    try:
-        return None if text is None else read_time(text, None)
-    except ValueError as error:
-        raise InvalidRequest(str(error), field=flag) from None
-
-
-def date_of(text: str | None, flag: str) -> date | None:
-    return (moment := time_of(text, flag)) and moment.date()
 
 
 def run(
@@ -102,7 +94,7 @@ def follow(client: "Client", sweeps: list["Sweep"], wait: float) -> list["Sweep"
 
 
 def _is_moving(sweep: "Sweep") -> bool:
-    if any(sink.rechecking or (sink.pending and not sink.needs_person) for sink in sweep.sinks):
+    if any(sink.is_moving for sink in sweep.sinks):
         return True
     return not (sweep.settled or sweep.held_envelope_count or any(s.open for s in sweep.sinks))
 
@@ -125,7 +117,7 @@ def print_sinks(sinks: Sequence["SinkProgress"]) -> None:
     if sinks:
         columns = ("sink", "connector", *_OUTCOMES)
         print()
-        print_table(columns, ([getattr(sink, column) for column in columns] for sink in sinks))
+        print_records(columns, sinks)
 
 
 def _impact(sweep: "Sweep") -> dict[str, list[str]]:

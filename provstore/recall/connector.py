@@ -11,7 +11,7 @@ from pydantic import ValidationError
 
 from provstore.errors import InvalidPolicy
 from provstore.model.base import first_mistake
-from provstore.model.policy import ConnectorSpec
+from provstore.model.policy import ConnectorSpec, Policy
 from provstore.model.tasks import Task
 
 PLUGIN_GROUP = "provstore.connectors"
@@ -74,6 +74,20 @@ def open_connector(spec: ConnectorSpec, base: Path) -> Connector | None:
         ) from None
 
 
+def checked_policy(file: Path) -> Policy:
+    """The policy, once its connectors' options are known to be right too."""
+    policy, mistakes = Policy.read(file), ""
+    for name, sink in policy.sinks.items():
+        try:
+            if sink.connector:
+                open_connector(sink.connector, file.resolve().parent)
+        except InvalidPolicy as error:
+            mistakes += f"\n  sinks.{name}.connector: {error}"
+    if mistakes:
+        raise InvalidPolicy(f"The policy has mistakes:{mistakes}", remedy="")
+    return policy
+
+
 def _factory(spec: ConnectorSpec) -> Callable[[dict[str, Any], Path], Connector]:
     known = {entry.name: entry for entry in entry_points(group=PLUGIN_GROUP)} | {
         kind: EntryPoint(kind, f"provstore.recall.connectors.{kind}:connect", PLUGIN_GROUP)
@@ -90,6 +104,8 @@ def _with_variables(value: Any) -> Any:
     """Replace each `${NAME}` by that environment variable, which keeps secrets out of the file."""
     if isinstance(value, dict):
         return {key: _with_variables(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_with_variables(inner) for inner in value]
     return re.sub(r"\$\{(\w+)\}", _variable, value) if isinstance(value, str) else value
 
 

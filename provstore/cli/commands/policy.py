@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from provstore.cli.common import Json, as_text, connect, print_json, print_table
+from provstore.cli.dates import time_of
 from provstore.errors import InvalidPolicy, SetupError
 
 if TYPE_CHECKING:
@@ -43,8 +44,10 @@ def check(
     as_json: Json = False,
 ) -> None:
     """Explain each mistake, and show what would be decided differently. Exits 1 on a mistake."""
+    from provstore.recall.connector import checked_policy
+
     try:
-        policy = _checked(file)
+        policy = checked_policy(file)
     except InvalidPolicy as error:
         print_json({"valid": False, "error": str(error)}) if as_json else print(
             error, file=sys.stderr
@@ -53,22 +56,6 @@ def check(
     report = {"valid": True, "version": policy.version, "warnings": list(_warnings(policy))}
     report |= {"not_compared": "--offline was given."} if offline else _compared(policy, since)
     print_json(report) if as_json else _print_report(file, report)
-
-
-def _checked(file: Path) -> "Policy":
-    from provstore.model.policy import Policy
-    from provstore.recall.connector import open_connector
-
-    policy, mistakes = Policy.read(file), ""
-    for name, sink in policy.sinks.items():
-        try:
-            if sink.connector:
-                open_connector(sink.connector, file.resolve().parent)
-        except InvalidPolicy as error:
-            mistakes += f"\n  sinks.{name}.connector: {error}"
-    if mistakes:
-        raise InvalidPolicy(f"The policy has mistakes:{mistakes}", remedy="")
-    return policy
 
 
 def _warnings(policy: "Policy") -> Iterator[str]:
@@ -86,12 +73,7 @@ def _warnings(policy: "Policy") -> Iterator[str]:
 
 
 def _compared(policy: "Policy", since: str | None) -> dict[str, Any]:
-    from provstore.tables.times import read_time
-
-    try:
-        start = read_time(since, None) if since else None
-    except ValueError:
-        raise typer.BadParameter("write a date such as 2027-01-31", param_hint="--since") from None
+    start = time_of(since or None, "--since")
     try:
         client = connect()
     except SetupError as error:
