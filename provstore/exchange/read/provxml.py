@@ -8,7 +8,7 @@ from lxml import etree
 
 from provstore.exchange.read.source import Scope, Source, broken, too_deep
 from provstore.exchange.read.statements import POSITIONS, combinations, entries, statement
-from provstore.exchange.records import REFERENCE, Attribute, Record
+from provstore.exchange.records import ELEMENTS, KINDS, REFERENCE, Attribute, Record
 from provstore.exchange.vocabulary import PROV, TYPE
 
 _IN_PROV = f"{{{PROV}}}"
@@ -23,15 +23,20 @@ def read(source: Source) -> Iterator[Record]:
     try:
         yield from _Reader(source).records()
     except etree.XMLSyntaxError as error:
-        if "depth" in error.msg:
+        if error.msg.startswith("Excessive depth"):
             raise too_deep(error.lineno) from None
         raise broken(error.lineno, f"this is not XML ({error.msg.split(', line')[0]})") from None
+
+
+def _keyword(node: Any) -> str:
+    return str(node.tag.removeprefix(_IN_PROV))
 
 
 def _is_container(node: Any) -> bool:
     # Early drafts, and tools that follow them, put a bundle's statements in `prov:bundle`.
     return node.tag in (_DOCUMENT, _BUNDLE) or (
-        node.tag == _IN_PROV + "bundle" and any(_ID in child.attrib for child in node)
+        node.tag == _IN_PROV + "bundle"
+        and any(_ID in child.attrib or _keyword(child) in KINDS for child in node)
     )
 
 
@@ -71,7 +76,7 @@ class _Reader:
         return self.scopes[declared]
 
     def content(self, node: Any, bundle: str | None) -> Iterator[Record]:
-        keyword = node.tag.removeprefix(_IN_PROV)
+        keyword = _keyword(node)
         if _is_container(node):
             inner = self.scope(node)[node.get(_ID)] if node.get(_ID) else bundle
             for child in node:
@@ -82,14 +87,18 @@ class _Reader:
             self.source.notes.add("unknown-statement", keyword)
 
     def statement(self, node: Any, keyword: str, bundle: str | None) -> Iterator[Record]:
+        if keyword in ELEMENTS and not node.get(_ID):
+            raise broken(node.sourceline, f"an {keyword} needs a `prov:id`")
         scope, positions = self.scope(node), POSITIONS[keyword]
         arguments: list[list[str]] = [[] for _ in positions]
         attributes = list(self.own_attributes(node))
         members = []
         for child in node:
-            position = positions.get(child.tag.removeprefix(_IN_PROV))
+            position = positions.get(_keyword(child))
             if position is not None:
-                arguments[position].append(self.argument(scope, child))
+                # ProvToolbox wraps a collection's members in a further element.
+                wrapped = [part for part in child if part.get(_REF) and not child.attrib]
+                arguments[position] += [self.argument(scope, one) for one in wrapped or [child]]
             elif child.tag == _ENTRY:
                 members += [self.argument(scope, part) for part in child if part.get(_REF)]
             else:

@@ -10,6 +10,7 @@ from provstore.exchange.records import (
     REFERENCE,
     SUBTYPES,
     TIME,
+    UNQUALIFIED,
     Attribute,
     Record,
     relation,
@@ -21,6 +22,8 @@ READ_AS = {"mentionOf": "specializationOf", "hadDictionaryMember": "hadMember"}
 
 _KIND = {kind: kind for kind in KINDS} | {word: kind for word, (kind, _) in SUBTYPES.items()}
 _KIND |= READ_AS
+# ProvToolbox's names for these three when they have an identifier or attributes.
+_KIND |= {f"qualified{kind[0].upper()}{kind[1:]}": kind for kind in UNQUALIFIED}
 _IS_TIME = {name: [what == TIME for what in k.arguments.values()] for name, k in KINDS.items()}
 
 # For each keyword, the position of each argument, under every name that formats give it.
