@@ -1,4 +1,4 @@
-"""PROV-N, as tools write it: a name may hold spaces, `=` and further colons."""
+"""PROV-N, as tools write it: a name may hold spaces, `=`, parentheses and further colons."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from provstore.exchange.records import ELEMENTS, REFERENCE, Attribute, Record
 from provstore.exchange.vocabulary import XSD
 
 _TOKEN = re.compile(
-    r'''(?:\s++|//[^\n]*+|/\*.*?\*/)*+
+    r'''(?:\s++|//[^\r\n]*+|/\*.*?\*/)*+
     (?: (?P<string>"""(?:[^"\\]++|\\.|"(?!""))*+"""|"(?:[^"\\]++|\\.)*+")
       | (?P<iri><[^<>\n]*+>)
       | (?P<quoted>'(?:[^'\\\n]++|\\.)*+')
@@ -21,7 +21,8 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "b": "\b", "f": "\f"}
+_ESCAPED = dict(zip("tnrbf\\\"'", "\t\n\r\b\f\\\"'", strict=True))
+_SORTS = {"iri": "an IRI", "quoted": "a quoted name", "end": "the end of the file"}
 
 
 def read(source: Source) -> Iterator[Record]:
@@ -33,8 +34,9 @@ def _name(text: str) -> str:
 
 
 def _string(token: str) -> str:
+    """A backslash that starts no escape stands for itself: older `prov` releases write it so."""
     quotes = 3 if token.startswith('"""') else 1
-    return _ESCAPE.sub(lambda found: _CONTROLS.get(found[1], found[1]), token[quotes:-quotes])
+    return _ESCAPE.sub(lambda found: _ESCAPED.get(found[1], found[0]), token[quotes:-quotes])
 
 
 class _Parser:
@@ -62,8 +64,8 @@ class _Parser:
         return self.text.count("\n", 0, self.start) + 1
 
     def unexpected(self, wanted: str) -> InvalidDocument:
-        found = f"`{self.token}`" if self.sort == "mark" else f"a {self.sort}"
-        found = "the end of the file" if self.sort == "end" else found
+        sort = _SORTS.get(self.sort, f"a {self.sort}")
+        found = f"`{self.token}`" if self.sort == "mark" else sort
         return broken(self.line, f"expected {wanted}, and found {found}")
 
     def accept(self, token: str) -> bool:
@@ -79,19 +81,25 @@ class _Parser:
         return self.take()
 
     def document(self) -> Iterator[Record]:
+        """noWorkflow, like the specifications' examples, leaves out `document` and its end."""
+        scope = Scope(self.source, {})
+        if self.token in ("prefix", "default", *POSITIONS):
+            yield from self.statements(scope, None, "")
+            return
         self.expect("document")
-        yield from self.statements(Scope(self.source, {}), None, "endDocument")
+        yield from self.statements(scope, None, "endDocument")
         self.take_a("end", "nothing after `endDocument`")
 
     def declarations(self, outer: Scope) -> Scope:
         prefixes = {}
         while self.token in ("prefix", "default"):
             prefix = self.take_a("word", "a prefix") if self.take() == "prefix" else ""
-            prefixes[prefix] = self.take_a("iri", "an IRI in angle brackets")[1:-1]
+            namespace = self.take_a("iri", "an IRI in angle brackets")[1:-1]
+            prefixes[prefix.removesuffix(":")] = namespace
         return outer.within(prefixes)
 
     def statements(self, scope: Scope, bundle: str | None, closing: str) -> Iterator[Record]:
-        while not self.accept(closing):
+        while self.token != closing:
             if self.token in ("prefix", "default"):
                 scope = self.declarations(scope)
             elif bundle is None and self.accept("bundle"):
@@ -99,8 +107,9 @@ class _Parser:
                 inner = self.declarations(scope)
                 yield from self.statements(inner, inner[name], "endBundle")
             else:
-                keyword = self.take_a("word", f"a statement or `{closing}`")
+                keyword = self.take_a("word", f"a statement or `{closing or 'bundle'}`")
                 yield from self.statement(scope, keyword.rpartition(":")[2], bundle)
+        self.take()
 
     def statement(self, scope: Scope, keyword: str, bundle: str | None) -> Iterator[Record]:
         self.expect("(")
@@ -122,7 +131,9 @@ class _Parser:
                 arguments.append(self.argument(scope))
         if keyword in ELEMENTS:
             name, *arguments = arguments
-        if len(arguments) > len(POSITIONS[keyword]) and keyword not in READ_AS:
+            if not name:
+                raise broken(self.line, f"an {keyword} needs an identifier")
+        if any(arguments[len(POSITIONS[keyword]) :]) and keyword not in READ_AS:
             raise broken(self.line, f"`{keyword}` has too many arguments")
         self.expect(")")
         yield (record := statement(scope, keyword, name, arguments, attributes, bundle))
@@ -134,17 +145,25 @@ class _Parser:
             return self.value(scope, "")[1]  # A dictionary's key.
         if self.sort == "iri":
             return self.take()[1:-1]
-        start, end = self.start, self.start + len(self.take())
-        while self.sort == "word" or self.token == "=":
+        text = self.loose_name(scope, ("(", "="), "`,` or `)`")
+        return None if text == "-" else _name(text)
+
+    def loose_name(self, scope: Scope, marks: tuple[str, ...], wanted: str) -> str:
+        """Words and `marks` on one line. A second qualified name means that a mark is missing."""
+        start, end, depth = self.start, self.start + len(self.take_a("word", "a name")), 0
+        while self.sort == "word" or self.token in marks or (depth and self.token == ")"):
             prefix, colon, _ = self.token.partition(":")
             if (colon and prefix in scope.prefixes) or "\n" in self.text[end : self.start]:
-                raise self.unexpected("`,` or `)`")
+                raise self.unexpected(wanted)
+            depth += (self.token == "(") - (self.token == ")")
             end = self.start + len(self.take())
-        return None if (text := self.text[start:end]) == "-" else _name(text)
+        if depth:
+            raise self.unexpected("`)`")
+        return self.text[start:end]
 
     def attributes(self, scope: Scope) -> Iterator[Attribute]:
         while not self.accept("]"):
-            name = scope[_name(self.take_a("word", "an attribute's name"))]
+            name = scope[_name(self.loose_name(scope, ("(",), "`=`"))]
             self.expect("=")
             yield self.value(scope, name)
             if self.token != "]":
@@ -159,10 +178,14 @@ class _Parser:
                 return name, word, XSD + "integer"
             return scope.attribute(name, word, "xsd:QName" if ":" in word else None)
         text = _string(self.take_a("string", "a name or a value"))
-        if self.accept("%%"):
-            return scope.attribute(name, text, self.take_a("word", "a datatype"))
         language = self.take()[1:] if self.token.startswith("@") else None
-        return scope.attribute(name, text, None, language)
+        return scope.attribute(name, text, self.datatype(), language)
+
+    def datatype(self) -> str | None:
+        """ProvToolbox gives one after a language too."""
+        if not self.accept("%%"):
+            return None
+        return self.take()[1:-1] if self.sort == "iri" else self.take_a("word", "a datatype")
 
     def group(self) -> list[str]:
         """Pass over an open bracket's content. Give the names that end its inner `(key, name)`."""
