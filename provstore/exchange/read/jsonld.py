@@ -7,50 +7,21 @@ import orjson
 from pyoxigraph import RdfFormat
 
 from provstore.exchange.provo import ACTIVITY_TIMES, CLASSES, PROPERTY_OF_ATTRIBUTE
-from provstore.exchange.read import rdf
-from provstore.exchange.read.provo import ALL_QUALIFIERS, ARGUMENTS, PLAIN, PROVEXT
-from provstore.exchange.read.source import Source, broken, listed
-from provstore.exchange.records import ACTIVITY, KINDS, TIME, Record
-from provstore.exchange.vocabulary import ASSUMED_PREFIXES, DATE_TIME, LABEL, PROV, VALUE
+from provstore.exchange.read import provjsonld, rdf
+from provstore.exchange.read.provo import ALL_QUALIFIERS, ARGUMENTS, INVERSES, PLAIN
+from provstore.exchange.read.source import Scope, Source, broken, listed
+from provstore.exchange.records import Record
+from provstore.exchange.vocabulary import ASSUMED_PREFIXES, LABEL, PROV
 
 # JSON-LD drops a key that no context defines. Under this vocabulary it is counted instead.
 _OUTERMOST = {"@vocab": "urn:provstore:undefined:", **ASSUMED_PREFIXES}
 
-
-def _term(iri: str, what: str = "") -> dict[str, str]:
-    return {"@id": iri, "@type": DATE_TIME if what == TIME else "@id"}
-
-
-def _class_term(name: str) -> dict[str, Any]:
-    """In PROV-JSONLD a relation is its qualified node, with its arguments under their names."""
-    kind = KINDS[name]
-    properties = ACTIVITY_TIMES if name == ACTIVITY else ARGUMENTS.get(name, ())
-    arguments = list(kind.arguments.items())
-    terms: dict[str, Any] = {}
-    if name in ALL_QUALIFIERS:
-        terms[arguments.pop(0)[0]] = {"@reverse": ALL_QUALIFIERS[name], "@type": "@id"}
-    terms |= {key: _term(iri, what) for (key, what), iri in zip(arguments, properties, strict=True)}
-    return {"@id": CLASSES.get(name, PROVEXT + kind.prov_class), "@context": terms}
-
-
-_PROV_JSONLD = {
-    "@version": 1.1,
-    "provext": PROVEXT,
-    **{name.removeprefix(PROV): _term(iri) for name, iri in PROPERTY_OF_ATTRIBUTE.items()},
-    "label": PROPERTY_OF_ATTRIBUTE[LABEL],
-    "value": VALUE,
-    "Bundle": PROV + "Bundle",
-    **{kind.prov_class: _class_term(name) for name, kind in KINDS.items()},
-}
-# Most other contexts give PROV-O's terms their own names.
+_NAMED = (*CLASSES.values(), *ACTIVITY_TIMES)
+_RELATIONS = (*PLAIN, *INVERSES, *ALL_QUALIFIERS.values(), *sum(ARGUMENTS.values(), ()))
+# Most contexts other than PROV-JSONLD's give PROV-O's terms their own names.
 _PROV_O = {
-    **{iri.removeprefix(PROV): iri for iri in (*CLASSES.values(), *ACTIVITY_TIMES)},
-    **{
-        iri.removeprefix(PROV): _term(iri)
-        for iri in (*PLAIN, *ALL_QUALIFIERS.values(), *sum(ARGUMENTS.values(), ()))
-        if iri.startswith(PROV)
-    },
-    "generated": _term(PROV + "generated"),
+    **{iri.removeprefix(PROV): iri for iri in _NAMED if iri.startswith(PROV)},
+    **{iri.removeprefix(PROV): provjsonld.term(iri) for iri in _RELATIONS if iri.startswith(PROV)},
     "atTime": PROV + "atTime",
     "label": PROPERTY_OF_ATTRIBUTE[LABEL],
     "id": "@id",
@@ -58,6 +29,7 @@ _PROV_O = {
 }
 # NIDM names its instances under a prefix that only its context declares.
 _NIDM = _PROV_O | {"niiri": "http://iri.nidash.org/"}
+_BY_TYPE = {"@id": "@graph", "@container": "@type"}
 
 
 def recognises(tree: Any) -> bool:
@@ -71,6 +43,7 @@ def read(source: Source, tree: Any) -> Iterator[Record]:
     _replace_addresses(source, tree)
     for node in listed(tree):
         if isinstance(node, dict):
+            _unfold_records(node)
             node["@context"] = [_OUTERMOST, *listed(node.get("@context", []))]
     try:
         text = orjson.dumps(tree)
@@ -79,16 +52,43 @@ def read(source: Source, tree: Any) -> Iterator[Record]:
     return rdf.read(source, text, RdfFormat.JSON_LD)
 
 
+def _unfold_records(document: dict[str, Any]) -> None:
+    """NIDM lists a graph's nodes by type, a form in which the parser would lose the types."""
+    contexts = [part for part in document.get("@context", ()) if isinstance(part, dict)]
+    by_type = document.get("records")
+    if isinstance(by_type, dict) and any(part.get("records") == _BY_TYPE for part in contexts):
+        document["records"] = [
+            node | {"@type": [type_, *listed(node.get("@type", []))]}
+            if isinstance(node, dict)
+            else {"@id": node, "@type": type_}
+            for type_, nodes in by_type.items()
+            for node in listed(nodes)
+        ]
+
+
 def _replace_addresses(source: Source, tree: Any) -> None:
-    pending = [tree]
+    """A node has a scope if it lies in PROV-JSONLD."""
+    pending: list[tuple[Any, Scope | None]] = [(tree, None)]
     while pending:
-        node = pending.pop()
+        node, scope = pending.pop()
         if isinstance(node, list):
-            pending += node
+            pending += [(item, scope) for item in node]
         elif isinstance(node, dict):
-            pending += node.values()
             if "@context" in node:
-                node["@context"] = [_local(source, part) for part in listed(node["@context"])]
+                pending.append((listed(node["@context"]), None))  # Terms have contexts too.
+                scope = _enter_context(source, node, scope)
+            if scope is not None:
+                provjsonld.normalise(node, scope)
+            pending += [(value, scope) for key, value in node.items() if key != "@context"]
+
+
+def _enter_context(source: Source, node: dict[str, Any], scope: Scope | None) -> Scope | None:
+    parts = listed(node["@context"])
+    if scope is None and any(type(part) is str and provjsonld.is_context(part) for part in parts):
+        scope = Scope(source, {})
+    inner = None if scope is None else provjsonld.scope_of(node, scope)
+    node["@context"] = [_local(source, part) for part in parts]
+    return inner
 
 
 def _local(source: Source, context: Any) -> Any:
@@ -98,7 +98,8 @@ def _local(source: Source, context: Any) -> Any:
             return _local(source, str(context.pop("@import"))) | context
     if not isinstance(context, str):
         return context
-    if "openprovenance.org/prov-jsonld" in context:
-        return _PROV_JSONLD
-    source.notes.add("remote-context", context)
+    if "openprovenance.org/prov-jsonld" not in context:
+        source.notes.add("remote-context", context)
+    if provjsonld.is_context(context):
+        return provjsonld.CONTEXT
     return _NIDM if "nidm" in context else _PROV_O

@@ -1,6 +1,8 @@
 """PROV-O: one graph's properties in, records out. Plain, qualified and inverse forms all count."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TypeAlias
 
 from provstore.exchange.provo import (
@@ -11,7 +13,7 @@ from provstore.exchange.provo import (
     QUALIFIED_ARGUMENTS,
     QUALIFIERS,
 )
-from provstore.exchange.read.source import Source
+from provstore.exchange.read.source import Scope, Source
 from provstore.exchange.read.statements import READ_AS, combinations
 from provstore.exchange.records import (
     ACTIVITY,
@@ -25,7 +27,7 @@ from provstore.exchange.records import (
     element,
     relation,
 )
-from provstore.exchange.vocabulary import PROV, TYPE
+from provstore.exchange.vocabulary import PROV, PS, RDFS, TYPE
 
 Graph: TypeAlias = dict[str, list[Attribute]]
 _Typed: TypeAlias = tuple[str, tuple[Attribute, ...]]
@@ -51,7 +53,7 @@ _QUALIFIED: dict[str, _Typed] = {name: (kind, ()) for kind, name in ALL_QUALIFIE
     for kind, types in _DERIVATIONS.values()
 }
 # The inverse names that PROV-O defines or reserves.
-_INVERSES = {
+INVERSES = {
     PROV + inverse: PROV + name
     for inverse, name in {
         "generated": "wasGeneratedBy",
@@ -88,12 +90,38 @@ _ELEMENT_OF_SUBCLASS = {subtype: kind for kind, subtype in SUBTYPES.values() if 
 _RELATION_CLASSES = {CLASSES[kind] for kind in QUALIFIERS} | {
     types[0][1] for _, types in _DERIVATIONS.values()
 }
-_STRUCTURAL = {*PLAIN, *_QUALIFIED, *_INVERSES, *_INSTANTS, *ACTIVITY_TIMES, IN_BUNDLE}
+_STRUCTURAL = {*PLAIN, *_QUALIFIED, *INVERSES, *_INSTANTS, *ACTIVITY_TIMES, IN_BUNDLE}
 _ENTRY_PROPERTIES = {PROV + "hadDictionaryMember", PROV + "insertedKeyEntityPair"}
+_SUBPROPERTY_OF = RDFS + "subPropertyOf"
+# Taverna's and CWLProv's vocabulary declares these outside the files that use it.
+_WFPROV = "http://purl.org/wf4ever/wfprov#"
+_SUBPROPERTIES = {
+    PROV + "used": [_WFPROV + "usedInput"],
+    PROV + "wasGeneratedBy": [_WFPROV + "wasOutputFrom"],
+}
 
 
 def records(source: Source, graph: Graph, bundle: str | None) -> Iterator[Record]:
     return _Reader(source, graph, bundle).records()
+
+
+def _meanings(graph: Graph) -> dict[str, list[str]]:
+    """For each inverse and each foreign subproperty, the PROV relations that it states."""
+    narrower = defaultdict(list, {name: [*names] for name, names in _SUBPROPERTIES.items()})
+    for subject, properties in graph.items():
+        for name, value, _ in properties:
+            if name == _SUBPROPERTY_OF and not subject.startswith((PROV, PS)):
+                narrower[value].append(subject)
+    meanings = defaultdict(list, {name: [name] for name in INVERSES})
+    for broadest in (*PLAIN, *INVERSES):
+        pending, seen = [broadest], set()
+        while pending:
+            for name in narrower.get(pending.pop(), ()):
+                if name not in seen:
+                    seen.add(name)
+                    pending.append(name)
+                    meanings[name].append(broadest)
+    return meanings
 
 
 class _Reader:
@@ -103,8 +131,12 @@ class _Reader:
         self.bundle = bundle
         self.qualified_nodes: set[str] = set()
 
+    @cached_property
+    def scope(self) -> Scope:
+        return Scope(self.source, self.source.prefixes)
+
     def records(self) -> Iterator[Record]:
-        self.turn_inverses()
+        self.restate()
         for subject, properties in self.graph.items():
             for name, value, datatype in properties:
                 if name in _STRUCTURAL:
@@ -112,15 +144,23 @@ class _Reader:
         for subject, properties in self.graph.items():
             yield from self.elements(subject, properties)
 
-    def turn_inverses(self) -> None:
-        turned = [
-            (value, (_INVERSES[name], subject, REFERENCE))
+    def restate(self) -> None:
+        """Say in PROV's forward terms what inverses and subproperties say."""
+        meanings = _meanings(self.graph)
+        found = [
+            (subject, meaning, value, datatype)
             for subject, properties in self.graph.items()
             for name, value, datatype in properties
-            if name in _INVERSES and datatype == REFERENCE
+            if name in meanings
+            for meaning in meanings[name]
         ]
-        for subject, found in turned:
-            self.graph.setdefault(subject, []).append(found)
+        for subject, name, value, datatype in found:
+            if name not in INVERSES:
+                self.graph[subject].append((name, value, datatype))
+            elif other := self.end(value, datatype):
+                self.graph.setdefault(other, []).append((INVERSES[name], subject, REFERENCE))
+            else:
+                self.source.notes.add("missing-end", subject)
 
     def relations(self, subject: str, name: str, value: str, datatype: str) -> Iterator[Record]:
         if name in _INSTANTS:
@@ -141,19 +181,23 @@ class _Reader:
         """Some tools write a reference as text."""
         if datatype == REFERENCE:
             return value
-        return self.source.iri(value) if ":" in value else None
+        return self.scope[value] if ":" in value else None
 
     def entry(self, dictionary: str, pair: str) -> Iterator[Record]:
         self.source.notes.add("read-as", "hadDictionaryMember")
-        for name, value, _ in self.graph.get(pair, ()):
-            if name == PROV + "pairEntity":
-                yield relation("hadMember", dictionary, value, self.bundle)
+        members = [
+            self.end(value, datatype)
+            for name, value, datatype in self.graph.get(pair, ())
+            if name == PROV + "pairEntity"
+        ]
+        for member in members or [None]:
+            yield relation("hadMember", dictionary, member, self.bundle)
 
     def qualified(
         self, subject: str, node: str, kind: str, types: tuple[Attribute, ...]
     ) -> Iterator[Record]:
         self.qualified_nodes.add(node)
-        names, bundle = ARGUMENTS[kind], self.bundle
+        names, bundles = ARGUMENTS[kind], []
         choices: list[list[str | None]] = [[] for _ in names]
         attributes = list(types)
         for name, value, datatype in self.graph.get(node, ()):
@@ -165,11 +209,11 @@ class _Reader:
             elif name in _ENTRY_PROPERTIES:
                 yield from self.entry(subject, value)
             elif name == IN_BUNDLE:
-                bundle = self.end(value, datatype)
-            elif value != CLASSES.get(kind) and name not in _INVERSES:
+                bundles.append(self.end(value, datatype))
+            elif value != CLASSES.get(kind) and name not in INVERSES:
                 attributes.append((_ATTRIBUTE_OF_PROPERTY.get(name, name), value, datatype))
         iri = None if self.is_blank(node) else node
-        for chosen in combinations(choices):
+        for bundle, *chosen in combinations([bundles or [self.bundle], *choices]):
             yield Record(kind, iri, (subject, *chosen), tuple(attributes), bundle)
 
     def elements(self, subject: str, properties: list[Attribute]) -> Iterator[Record]:

@@ -35,7 +35,7 @@ def read_text(source: Source) -> Iterator[Record]:
 def read(source: Source, text: str | bytes, format_: RdfFormat) -> Iterator[Record]:
     parser = parse(text, format_, base_iri=source.base, lenient=True)
     try:
-        graphs = _grouped(_Names(source), parser)
+        graphs = _grouped(_Names(source, text if isinstance(text, str) else ""), parser)
     except SyntaxError as error:
         # JSON-LD has been rewritten by now, so its line numbers would mislead.
         line = error.lineno if format_ == RdfFormat.TRIG else None
@@ -48,18 +48,29 @@ def read(source: Source, text: str | bytes, format_: RdfFormat) -> Iterator[Reco
 class _Names(dict[Any, str]):
     """Each node's IRI. Blank nodes are numbered as they come: the parser's own ids are random."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, text: str) -> None:
         self.source = source
+        self.text = text
         self.blanks = 0
 
     def __missing__(self, node: Any) -> str:
         if isinstance(node, NamedNode):
+            if "\n" in node.value:
+                self.check_closed(node.value)
             name = self.source.iri(_XSD_WITHOUT_HASH.sub(XSD, node.value))
         else:
             self.blanks += 1
             name = f"{self.source.base}blank/{self.blanks}"
         self[node] = name
         return name
+
+    def check_closed(self, iri: str) -> None:
+        """Lenient about spaces, the parser also reads past a missing `>` into later statements."""
+        overrun = iri[iri.index("\n") :]
+        if "<" in overrun and self.text:
+            at = self.text.find(overrun)
+            line = self.text.count("\n", 0, at) + 1 if at >= 0 else None
+            raise broken(line, "an IRI lacks its closing `>`")
 
 
 def _grouped(names: _Names, quads: Any) -> dict[str | None, Graph]:
