@@ -10,7 +10,7 @@ def without_repeats(relations: Iterable[Record]) -> list[Record]:
     """Leave out each relation that another one states in more detail."""
     distinct = dict.fromkeys(relations)
     plain = {record for record in distinct if record.is_plain}
-    if len(plain) == len(distinct):
+    if len(plain) == len(distinct) and not any(record.bundle for record in plain):
         return list(distinct)
     detailed = {(r.kind, r.arguments[:2]) for r in distinct if r not in plain}
     bundled = {(r.kind, r.arguments[:2]) for r in plain if r.bundle}

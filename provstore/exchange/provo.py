@@ -4,6 +4,7 @@ from provstore.exchange.records import KINDS, UNQUALIFIED
 from provstore.exchange.vocabulary import LABEL, LOCATION, PROV, PS, RDF, RDFS, ROLE, TYPE
 
 RDF_TYPE = RDF + "type"
+PROVEXT = "https://openprovenance.org/ns/provext#"
 # Turtle and N-Triples have no graphs, so there a statement names its bundle.
 IN_BUNDLE = PS + "inBundle"
 
@@ -31,6 +32,14 @@ QUALIFIED_ARGUMENTS = {
         "actedOnBehalfOf": "agent hadActivity",
         "wasInfluencedBy": "influencer",
     }.items()
+} | {
+    # PROV-JSONLD qualifies the three relations that PROV-O leaves plain.
+    "specializationOf": (PROVEXT + "generalEntity",),
+    "hadMember": (PROVEXT + "member",),
+    "alternateOf": (PROVEXT + "alternate",),
 }
-CLASSES = {name: PROV + kind.prov_class for name, kind in KINDS.items() if name not in UNQUALIFIED}
-QUALIFIERS = {kind: f"{PROV}qualified{KINDS[kind].prov_class}" for kind in QUALIFIED_ARGUMENTS}
+_NAMESPACES = {kind: PROVEXT if kind in UNQUALIFIED else PROV for kind in KINDS}
+CLASSES = {name: _NAMESPACES[name] + kind.prov_class for name, kind in KINDS.items()}
+QUALIFIERS = {
+    kind: f"{_NAMESPACES[kind]}qualified{KINDS[kind].prov_class}" for kind in QUALIFIED_ARGUMENTS
+}

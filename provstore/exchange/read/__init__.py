@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from provstore.exchange.read import jsonld, provjson, provn, provxml, rdf
-from provstore.exchange.read.source import Source
+from provstore.exchange.read.source import Source, broken
 from provstore.exchange.records import Record
 from provstore.model.exchange import Format
 
 
 def read(source: Source, format_: Format) -> Iterator[Record]:
+    if not source.data and format_ != Format.NTRIPLES:  # There, an empty store's export is empty.
+        raise broken(1, "the file is empty")
     match format_:
         case Format.JSON | Format.JSONLD:
             # Tools save JSON-LD as `.json`, so the content decides.

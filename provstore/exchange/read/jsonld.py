@@ -6,9 +6,15 @@ from typing import Any
 import orjson
 from pyoxigraph import RdfFormat
 
-from provstore.exchange.provo import ACTIVITY_TIMES, CLASSES, PROPERTY_OF_ATTRIBUTE
+from provstore.exchange.provo import (
+    ACTIVITY_TIMES,
+    CLASSES,
+    PROPERTY_OF_ATTRIBUTE,
+    QUALIFIED_ARGUMENTS,
+    QUALIFIERS,
+)
 from provstore.exchange.read import provjsonld, rdf
-from provstore.exchange.read.provo import ALL_QUALIFIERS, ARGUMENTS, INVERSES, PLAIN
+from provstore.exchange.read.provo import INVERSES, PLAIN
 from provstore.exchange.read.source import Scope, Source, broken, listed
 from provstore.exchange.records import Record
 from provstore.exchange.vocabulary import ASSUMED_PREFIXES, LABEL, PROV
@@ -17,7 +23,7 @@ from provstore.exchange.vocabulary import ASSUMED_PREFIXES, LABEL, PROV
 _OUTERMOST = {"@vocab": "urn:provstore:undefined:", **ASSUMED_PREFIXES}
 
 _NAMED = (*CLASSES.values(), *ACTIVITY_TIMES)
-_RELATIONS = (*PLAIN, *INVERSES, *ALL_QUALIFIERS.values(), *sum(ARGUMENTS.values(), ()))
+_RELATIONS = (*PLAIN, *INVERSES, *QUALIFIERS.values(), *sum(QUALIFIED_ARGUMENTS.values(), ()))
 # Most contexts other than PROV-JSONLD's give PROV-O's terms their own names.
 _PROV_O = {
     **{iri.removeprefix(PROV): iri for iri in _NAMED if iri.startswith(PROV)},

@@ -13,6 +13,10 @@ _ARGUMENTS = {
     keyword: {PROV + name: position for name, position in positions.items()}
     for keyword, positions in POSITIONS.items()
 }
+# ProvToolbox writes these two statements' arguments without a prefix.
+_BARE_ARGUMENTS = {"qualifiedHadMember", "qualifiedAlternateOf"}
+# It also repeats a bundle's name and default prefix inside the bundle.
+_NOT_STATEMENTS = {"prefix", "@id", "defaultNamespace"}
 _DATATYPES = {bool: BOOLEAN, int: XSD + "integer", float: XSD + "double"}
 _ENTRIES = PROV + "key-entity-set"
 
@@ -44,9 +48,9 @@ def _container(scope: Scope, container: dict[str, Any], bundle: str | None) -> I
             yield from _bundles(scope, section)
         elif keyword in POSITIONS:
             for name, bodies in _members(section, keyword):
-                for body in listed(bodies):
+                for body in listed(bodies) or [{}]:
                     yield from _records(scope, keyword, name, body, bundle)
-        elif keyword != "prefix":
+        elif keyword not in _NOT_STATEMENTS:
             scope.source.notes.add("unknown-statement", keyword)
 
 
@@ -65,6 +69,8 @@ def _records(
         raise broken(None, f"{keyword} `{name[:200]}` must be an object")
     if keyword == "wasInfluencedBy" and "prov:activity" in body and "ps:endedBy" in body:
         keyword, body = "wasEndedBy", _without_disguise(body)
+    elif keyword in _BARE_ARGUMENTS:
+        body = {f"prov:{k}" if k in POSITIONS[keyword] else k: v for k, v in body.items()}
     positions = _ARGUMENTS[keyword]
     arguments: list[Any] = [None] * len(positions)
     attributes: list[Attribute] = []

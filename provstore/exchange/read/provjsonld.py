@@ -2,8 +2,14 @@
 
 from typing import Any
 
-from provstore.exchange.provo import ACTIVITY_TIMES, CLASSES, PROPERTY_OF_ATTRIBUTE
-from provstore.exchange.read.provo import ALL_QUALIFIERS, ARGUMENTS, PROVEXT
+from provstore.exchange.provo import (
+    ACTIVITY_TIMES,
+    CLASSES,
+    PROPERTY_OF_ATTRIBUTE,
+    PROVEXT,
+    QUALIFIED_ARGUMENTS,
+    QUALIFIERS,
+)
 from provstore.exchange.read.source import Scope, listed
 from provstore.exchange.records import ACTIVITY, KINDS, TIME
 from provstore.exchange.vocabulary import DATE_TIME, LABEL, PROV, VALUE
@@ -15,13 +21,13 @@ def term(iri: str, what: str = "") -> dict[str, Any]:
 
 def _class_term(name: str) -> dict[str, Any]:
     """A relation is its qualified node, with its arguments under their names."""
-    properties = ACTIVITY_TIMES if name == ACTIVITY else ARGUMENTS.get(name, ())
+    properties = ACTIVITY_TIMES if name == ACTIVITY else QUALIFIED_ARGUMENTS.get(name, ())
     arguments = list(KINDS[name].arguments.items())
     terms: dict[str, Any] = {}
-    if name in ALL_QUALIFIERS:
-        terms[arguments.pop(0)[0]] = {"@reverse": ALL_QUALIFIERS[name], "@type": "@id"}
+    if name in QUALIFIERS:
+        terms[arguments.pop(0)[0]] = {"@reverse": QUALIFIERS[name], "@type": "@id"}
     terms |= {key: term(iri, what) for (key, what), iri in zip(arguments, properties, strict=True)}
-    return {"@id": CLASSES.get(name, PROVEXT + KINDS[name].prov_class), "@context": terms}
+    return {"@id": CLASSES[name], "@context": terms}
 
 
 def _dictionary_term(change: str) -> dict[str, Any]:

@@ -32,12 +32,6 @@ from provstore.exchange.vocabulary import PROV, PS, RDFS, TYPE
 Graph: TypeAlias = dict[str, list[Attribute]]
 _Typed: TypeAlias = tuple[str, tuple[Attribute, ...]]
 
-# PROV-JSONLD qualifies the three relations that PROV-O leaves plain.
-PROVEXT = "https://openprovenance.org/ns/provext#"
-EXTENDED = {"specializationOf": "generalEntity", "hadMember": "member", "alternateOf": "alternate"}
-ARGUMENTS = QUALIFIED_ARGUMENTS | {kind: (PROVEXT + name,) for kind, name in EXTENDED.items()}
-ALL_QUALIFIERS = QUALIFIERS | {k: f"{PROVEXT}qualified{KINDS[k].prov_class}" for k in EXTENDED}
-
 _DERIVATIONS: dict[str, _Typed] = {
     word: (kind, ((TYPE, subtype, REFERENCE),))
     for word, (kind, subtype) in SUBTYPES.items()
@@ -48,7 +42,7 @@ PLAIN: dict[str, _Typed] = (
     | {PROV + word: (kind, ()) for word, kind in READ_AS.items()}
     | {PROV + word: typed for word, typed in _DERIVATIONS.items()}
 )
-_QUALIFIED: dict[str, _Typed] = {name: (kind, ()) for kind, name in ALL_QUALIFIERS.items()} | {
+_QUALIFIED: dict[str, _Typed] = {name: (kind, ()) for kind, name in QUALIFIERS.items()} | {
     types[0][1].replace(PROV, PROV + "qualified"): (kind, types)
     for kind, types in _DERIVATIONS.values()
 }
@@ -197,7 +191,7 @@ class _Reader:
         self, subject: str, node: str, kind: str, types: tuple[Attribute, ...]
     ) -> Iterator[Record]:
         self.qualified_nodes.add(node)
-        names, bundles = ARGUMENTS[kind], []
+        names, bundles = QUALIFIED_ARGUMENTS[kind], []
         choices: list[list[str | None]] = [[] for _ in names]
         attributes = list(types)
         for name, value, datatype in self.graph.get(node, ()):
@@ -210,7 +204,7 @@ class _Reader:
                 yield from self.entry(subject, value)
             elif name == IN_BUNDLE:
                 bundles.append(self.end(value, datatype))
-            elif value != CLASSES.get(kind) and name not in INVERSES:
+            elif value != CLASSES[kind] and name not in INVERSES:
                 attributes.append((_ATTRIBUTE_OF_PROPERTY.get(name, name), value, datatype))
         iri = None if self.is_blank(node) else node
         for bundle, *chosen in combinations([bundles or [self.bundle], *choices]):

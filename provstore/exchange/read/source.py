@@ -26,6 +26,8 @@ _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _LEVEL_CHANGES = dict.fromkeys(b"[{", 1) | dict.fromkeys(b"]}", -1)
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _NOT_IN_IRI = re.compile(r"""[\x00-\x20\x7f-\x9f<>"{}|\\^`\[\]#]|%(?![0-9A-Fa-f]{2})""")
+# ProvToolbox leaves PROV-N's escapes in the names that it writes in other formats.
+_NAME_ESCAPE = re.compile(r"\\(?=[=',:;\[\]()])")
 _NAME_TYPES = {XSD + "QName", PROV + "QUALIFIED_NAME", PROV + "QualifiedName"}
 _TEXT_TYPES = {XSD + "string", PROV + "InternationalizedString"}
 _LANGUAGE = re.compile(r"[A-Za-z]{1,8}(-[A-Za-z0-9]{1,8})*")
@@ -157,6 +159,7 @@ class Scope(dict[str, str]):
         return iri
 
     def _expanded(self, name: str) -> str:
+        name = _NAME_ESCAPE.sub("", name) if "\\" in name else name
         prefix, colon, local = name.partition(":")
         if not colon:
             return self.prefixes.get("", self.source.base) + name

@@ -53,7 +53,7 @@ def _nodes(records: Iterable[Record], *, naming_bundles: bool) -> list[_Node]:
         own = nodes.setdefault(arguments[0] or "", [])
         if arguments[1]:
             own.append((_PLAIN[kind], arguments[1], REFERENCE))
-        if kind in QUALIFIERS and (iri or attributes or not record.is_plain):
+        if iri or attributes or not record.is_plain:
             iri = iri or f"{RELATION}r{digest(repr(record))}"
             own.append((QUALIFIERS[kind], iri, REFERENCE))
             details = zip(_DETAILS[kind], arguments[1:], strict=True)

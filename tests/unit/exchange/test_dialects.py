@@ -177,3 +177,14 @@ def test_nodes_listed_by_type_keep_their_types():
 
     assert attributes(document, "a") == {(EX + "Map", "<>")}
     assert not document.notes.dropped_attributes
+
+
+def test_prov_json_as_provtoolbox_writes_it():
+    document = read(
+        "json",
+        r'"bundle": {"ex:run": {"@id": "ex:run", "entity": {"ex:c": [], "ex:k\\=1": {}},'
+        r'"qualifiedHadMember": {"ex:m": {"collection": "ex:c", "entity": ["ex:k\\=1"]}}}}',
+    )
+
+    assert ends(document) == {("hadMember", "c", "k=1")}
+    assert not noted(document)

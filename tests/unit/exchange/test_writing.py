@@ -4,6 +4,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from provstore.errors import InvalidDocument
 from provstore.exchange.document import parse
 from provstore.exchange.names import StoreNames, is_iri
 from provstore.exchange.records import REFERENCE, TEXT, Record
@@ -83,3 +84,17 @@ def test_types_roles_times_agents_and_bundles_survive(format_):
 @pytest.mark.parametrize("format_", Format)
 def test_an_empty_document(format_):
     assert read_back(format_) == set()
+
+
+@pytest.mark.parametrize("format_", Format)
+@pytest.mark.parametrize("kind", ["specializationOf", "hadMember", "alternateOf"])
+def test_a_relation_that_prov_o_leaves_plain_keeps_its_bundle(format_, kind):
+    records = [Record(kind, None, (EX + "b", EX + "a"), (), EX + name) for name in ("one", "two")]
+
+    assert {record for record in read_back(format_, records) if record.kind == kind} == {*records}
+
+
+@pytest.mark.parametrize("format_", [one for one in Format if one != Format.NTRIPLES])
+def test_an_empty_file_is_no_empty_document(format_):
+    with pytest.raises(InvalidDocument, match="empty"):
+        parse(b"", format_)
