@@ -14,6 +14,7 @@ from benchmarks import growth, shapes
 from benchmarks.harness import Bench, Comparison, seconds
 from provstore.client.blocking import Client
 from provstore.model.base import new_id
+from provstore.model.batches import batches
 from provstore.model.sweeps import Sweep
 from provstore.server.service.fencing import CHUNK_NODES, PASS_NODES
 from tests.integration.recall.servers import free_port, running_postgres
@@ -91,8 +92,7 @@ def _bare_fence(bench: Bench, tenant: str, object_id: str) -> None:
     bench.bare("sweep/move", **this, states=["fencing"], changes={"state": "planned"})
     bench.bare("sweep/select_objects", **this, object_ids=[object_id])
     while nodes := bench.bare("sweep/reach", **this, limit=PASS_NODES)[0]["nodes"]:
-        for start in range(0, len(nodes), CHUNK_NODES):
-            chunk = nodes[start : start + CHUNK_NODES]
+        for chunk in batches(nodes, CHUNK_NODES):
             bench.bare("sweep/fence", **this, nodes=chunk, sinks=["chunks"], current_only_sinks=[])
 
 
@@ -104,8 +104,7 @@ def _clearing(bench: Bench, database: psycopg.Connection, count: int) -> Compari
 
     def record() -> None:
         shapes.load(client, rows)
-        for start in range(0, count, 5_000):
-            part = ids[start : start + 5_000]
+        for part in batches(ids, 5_000):
             locators = {id_: id_ for id_ in part}
             decided = client.decide(part, "chunks", "support", subject, locators=locators)
             client.confirm_copies(str(each.copy_id) for each in decided.decisions)

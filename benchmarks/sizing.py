@@ -11,6 +11,7 @@ from typing import Any
 
 import provstore
 from provstore.model.base import new_id
+from provstore.model.batches import batches
 
 POLICY = """[sinks.index]
 purposes = ["support"]
@@ -38,14 +39,13 @@ def size_after(folder: Path, work: Callable[[provstore.Client], object]) -> int:
 
 def main(families: int) -> None:
     rows = [row for number in range(families) for row in family(number)]
-    batches = [rows[start : start + 1000] for start in range(0, len(rows), 1000)]
 
     def record(store: provstore.Client) -> None:
-        for batch in batches:
+        for batch in batches(rows, 1_000):
             store.record(batch)
 
     def copy(store: provstore.Client) -> None:
-        for batch in batches:
+        for batch in batches(rows, 1_000):
             locators = {row["object_id"]: f"points/{row['object_id']}" for row in batch}
             scope = [subject for row in batch for subject in row.get("subject_ids", [])]
             reply = store.decide([*locators], "index", "support", scope, locators=locators)

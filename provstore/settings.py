@@ -63,7 +63,9 @@ class Settings(BaseSettings):
     neo4j_version: Literal["5.26", "2026.08"] = Field(
         "5.26", description="The local Neo4j's release; 2026.08 has no commit trigger"
     )
-    neo4j_heap: Size = Field("2g", description="Its largest Java heap")
+    neo4j_heap: Size | None = Field(
+        None, description="Its largest Java heap; by default half the memory, from 2g to 8g"
+    )
     neo4j_page_cache: Size = Field("1g", description="Its memory for the graph's files")
     neo4j_config: str = Field("", description="More `key=value` settings for it, between spaces")
     java_options: str = Field("", description="More options for its Java")

@@ -18,7 +18,7 @@ import neo4j
 import pytest
 
 from provstore.launch.database import running_neo4j
-from provstore.launch.home import Credentials
+from provstore.launch.login import Credentials
 from provstore.settings import MACHINE_SETTINGS, Settings, variable
 
 POLICY = Path(__file__).with_name("policy.toml")

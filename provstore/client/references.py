@@ -1,7 +1,9 @@
 """Wherever the client takes an object, it takes its id or anything that carries one."""
 
-from collections.abc import Iterable
-from typing import Protocol, TypeAlias, cast
+from collections.abc import Iterable, Mapping
+from typing import Any, Protocol, TypeAlias, cast
+
+_SETS = {"purposes", "allowed_sinks", "subject_ids", "mentioned_ids", "canary_ids"}
 
 
 class Identified(Protocol):
@@ -27,3 +29,8 @@ def ids_of(refs: Refs) -> list[str]:
 def listed(names: str | Iterable[str]) -> list[str]:
     """One name or many as a list, so that a string is never taken letter by letter."""
     return [names] if isinstance(names, str) else list(names)
+
+
+def with_lists(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The same for each label that is a set."""
+    return {k: [v] if k in _SETS and isinstance(v, str) else v for k, v in fields.items()}

@@ -7,6 +7,20 @@ from provstore.exchange.incoming import Incoming
 from provstore.exchange.plan import Plan, Row
 
 
+def sizes(incoming: Incoming, plan: Plan) -> tuple[int, int, int]:
+    """How many envelopes, activities and edges the import writes, at most."""
+    steps = incoming.steps.values()
+    subjects = ("subject_ids", "mentioned_ids")
+    edges = (
+        plan.edges
+        + sum(kind != "wasDerivedFrom" for kind, _, _ in incoming.links)
+        + sum(len(ends) for step in steps for ends in step.links.values())
+        + sum(len(row.get(key, ())) for row in plan.created.values() for key in subjects)
+    )
+    events = incoming.verifications + incoming.declassifications
+    return len(plan.created), len(incoming.activities) + len(steps) + len(events), edges
+
+
 def agents(incoming: Incoming, plan: Plan, caller: str) -> list[Row]:
     """The document's agents, and whoever else a new envelope is attributed to."""
     named = {row.get("source_principal", caller) for row in plan.created.values()}

@@ -10,11 +10,12 @@ import socket
 import subprocess
 import tempfile
 from contextlib import suppress
+from functools import cached_property
 
 from provstore.errors import SetupError
 from provstore.launch.folder import make_private, write_private
 from provstore.launch.jars import fetch_jars
-from provstore.launch.java import find_java
+from provstore.launch.java import find_java, half_the_memory
 from provstore.launch.login import Credentials, Login
 from provstore.launch.releases import RELEASES, bundled
 from provstore.settings import Settings
@@ -27,6 +28,8 @@ JAVA_OPTIONS = [
     "-XX:+ExitOnOutOfMemoryError",
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
 ]
+# Java soon fills the young part of its heap, whatever its size, and the rest only when it must.
+YOUNG_MEBIBYTES = 700
 # Below the ports of outgoing connections, one of which could take ours during a restart.
 BOLT_PORTS = range(17_000, 32_000)
 
@@ -78,8 +81,15 @@ class Home:
         chose_collector = any(re.fullmatch(r"-XX:\+Use\w+GC", option) for option in extra)
         collector = [] if chose_collector else ["-XX:+UseParallelGC"]
         class_path = os.pathsep.join(f"{self.jars}/{folder}/*" for folder in ("plugins", "lib"))
-        heap = f"-Xmx{self.settings.neo4j_heap}"
-        return [self.java.program, "-cp", class_path, heap, *JAVA_OPTIONS, *collector, *extra]
+        young = min(self._heap_mebibytes // 3, YOUNG_MEBIBYTES)
+        heap = [f"-Xmx{self._heap_mebibytes}m", f"-XX:MaxNewSize={young}m"]
+        return [self.java.program, "-cp", class_path, *heap, *JAVA_OPTIONS, *collector, *extra]
+
+    @cached_property
+    def _heap_mebibytes(self) -> int:
+        if size := self.settings.neo4j_heap:
+            return int(size[:-1]) * (1024 if size[-1] in "gG" else 1)
+        return min(max(half_the_memory(self.java), 2048), 8192)
 
     def _check_history(self, known: Login | None) -> None:
         if known is None and (self.path / "data" / "databases").exists():
@@ -110,7 +120,7 @@ class Home:
             *self.release.configuration,
             f"server.memory.pagecache.size={self.settings.neo4j_page_cache}",
             # All transactions share 70% of the heap; one runaway query must not take it all.
-            f"db.memory.transaction.max={_mebibytes(self.settings.neo4j_heap) // 2}m",
+            f"db.memory.transaction.max={self._heap_mebibytes // 2}m",
             *self.settings.neo4j_config.split(),
             f"server.bolt.listen_address=127.0.0.1:{port}",
         ]
@@ -118,10 +128,6 @@ class Home:
         return "\n".join(
             ["# provstore writes this file at each start.", *last_for_key.values(), ""]
         )
-
-
-def _mebibytes(size: str) -> int:
-    return int(size[:-1]) * (1024 if size[-1] in "gG" else 1)
 
 
 def _free_port(preferred: int | None) -> int:

@@ -33,6 +33,13 @@ def find_java(oldest: int) -> Java:
     )
 
 
+def half_the_memory(java: Java) -> int:
+    """In MiB. Java knows a container's limit as well as the machine's."""
+    command = [java.program, "-XX:MaxRAMPercentage=50", "-XX:+PrintFlagsFinal", "-version"]
+    flags = subprocess.run(command, capture_output=True, text=True).stdout
+    return int(re.findall(r" MaxHeapSize +:?= (\d+)", flags)[0]) // 2**20
+
+
 def _candidates() -> Iterator[str]:
     if home := os.environ.get("JAVA_HOME"):
         yield str(Path(home, "bin", "java"))

@@ -70,12 +70,12 @@ def workbook_grids(data: bytes) -> dict[str, Grid]:
 
     try:
         unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
-        if unpacked <= limits.DOCUMENT_BYTES:
+        if unpacked <= limits.WORKBOOK_BYTES:
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
             return {sheet.title: _sheet_grid(sheet) for sheet in book.worksheets}
     except Exception:
         raise _not_a_workbook() from None
-    raise LimitExceeded(f"The workbook unpacks to more than {limits.DOCUMENT_BYTES // 2**20} MiB.")
+    raise LimitExceeded(f"The workbook unpacks to more than {limits.WORKBOOK_BYTES // 2**20} MiB.")
 
 
 def _sheet_grid(sheet: Any) -> Grid:

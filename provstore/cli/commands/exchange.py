@@ -8,6 +8,7 @@ import typer
 
 from provstore.cli import labels
 from provstore.cli.common import Json, as_text, connect, print_fields, print_json, print_table
+from provstore.cli.dates import time_of
 from provstore.errors import ProvstoreError
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def export(
         "direction": direction,
         "subject_ids": subject or None,
         "run_id": run,
-        "since": since,
+        "since": time_of(since, "--since"),
         "pseudonyms": pseudonyms,
         "recipient": recipient,
     }

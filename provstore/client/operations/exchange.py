@@ -9,7 +9,8 @@ from typing import IO, TYPE_CHECKING, Any, TypedDict, Unpack
 from urllib.parse import quote
 
 from provstore.client.flow import Call, Flow, operation, route
-from provstore.client.references import Refs, ids_of
+from provstore.client.operations.recording import LabelFields
+from provstore.client.references import Refs, ids_of, with_lists
 from provstore.errors import InvalidRequest, LimitExceeded
 from provstore.model.base import checked
 from provstore.model.exchange import (
@@ -40,20 +41,6 @@ class Scope(TypedDict, total=False):
     since: datetime | str | None
     pseudonyms: bool
     recipient: str | None
-
-
-class Labels(TypedDict, total=False):
-    """The labels for entities that bring none of their own."""
-
-    sensitivity: str | None
-    integrity: str | None
-    purposes: Sequence[str] | None
-    allowed_sinks: Sequence[str] | None
-    subject_ids: Sequence[str] | None
-    mentioned_ids: Sequence[str] | None
-    canary_ids: Sequence[str] | None
-    retention_days: float | None
-    expires_at: datetime | str | None
 
 
 class Exchange:
@@ -118,10 +105,10 @@ class Exchange:
         format: str | None = None,
         keep: Sequence[str] | None = None,
         dry_run: bool = False,
-        **labels: Unpack[Labels],
+        **labels: Unpack[LabelFields],
     ) -> Flow[ImportReport]:
         """Import a file by its path, bytes in `format`, a `prov` document or an `rdflib` graph."""
-        request = checked(ImportRequest, keep=keep, dry_run=dry_run, **labels)
+        request = checked(ImportRequest, keep=keep, dry_run=dry_run, **with_lists(labels))
         data, format_ = _content(document, format)
         fields = request.model_dump(mode="json", exclude_defaults=True)
         headers = {
@@ -143,7 +130,9 @@ def _export_call(objects: Refs | None, format: str, scope: Scope, into: IO[bytes
         if given is not None and not given:
             remedy = "Leave it out to export the whole tenant."
             raise InvalidRequest("The list is empty.", remedy=remedy, field=name)
-    request = checked(ExportRequest, object_ids=object_ids, format=Format.named(format), **scope)
+    request = checked(
+        ExportRequest, object_ids=object_ids, format=Format.named(format), **with_lists(scope)
+    )
     return Call("POST", "/v1/prov/exports", request.model_dump_json().encode(), into=into)
 
 

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any, TypedDict, Unpack
 
 from provstore.client.flow import Flow, operation, post
-from provstore.client.references import Ref, Refs, id_of, ids_of
+from provstore.client.references import Ref, Refs, id_of, ids_of, with_lists
 from provstore.errors import InvalidRequest, LimitExceeded
 from provstore.model import limits
 from provstore.model.base import checked, new_id
@@ -27,13 +27,10 @@ from provstore.model.events import (
     Verifications,
 )
 
-_SETS = {"purposes", "allowed_sinks", "subject_ids", "mentioned_ids", "canary_ids"}
 
+class LabelFields(TypedDict, total=False):
+    """The fields of a `LabelRequest`, as keyword arguments."""
 
-class Fields(TypedDict, total=False):
-    """The optional fields of an `EnvelopeRequest`, as keyword arguments."""
-
-    object_id: str | None
     sensitivity: str | None
     integrity: str | None
     purposes: Sequence[str] | None
@@ -43,6 +40,12 @@ class Fields(TypedDict, total=False):
     canary_ids: Sequence[str] | None
     retention_days: float | None
     expires_at: datetime | str | None
+
+
+class Fields(LabelFields, total=False):
+    """The optional fields of an `EnvelopeRequest`."""
+
+    object_id: str | None
     source_principal: str | None
     activity_id: str | None
     run_id: str | None
@@ -63,7 +66,7 @@ class Recording:
     ) -> Flow[RecordedEnvelope]:
         """Record a source. It needs `sensitivity`, `purposes` and `allowed_sinks`."""
         origin = {"transform": transform, "source_key": source_key, "version": version}
-        request = checked(EnvelopeRequest, **origin, **_with_lists(fields))
+        request = checked(EnvelopeRequest, **origin, **with_lists(fields))
         return post("/v1/envelopes", request, RecordedEnvelope)
 
     @operation
@@ -75,7 +78,7 @@ class Recording:
             EnvelopeRequest,
             parent_ids=_parent_ids(parents),
             transform=transform,
-            **_with_lists(fields),
+            **with_lists(fields),
         )
         return post("/v1/envelopes", request, RecordedEnvelope)
 
@@ -91,7 +94,7 @@ class Recording:
         if not ids:
             return []
         activity_id = fields.get("activity_id") or f"step-of-{ids[0]}"
-        step = {**_with_lists(fields), "transform": transform, "activity_id": activity_id}
+        step = {**with_lists(fields), "transform": transform, "activity_id": activity_id}
         inputs = _parent_ids(parents)
         rows: list[dict[str, Any]] = []
         if len(inputs) > 1 and len(ids) > 1:
@@ -175,11 +178,6 @@ class Recording:
         batch = checked(DeclassificationBatch, declassifications=list(rows))
         reply = yield from post("/v1/declassifications/batch", batch, Declassifications)
         return reply.declassifications
-
-
-def _with_lists(fields: Fields) -> dict[str, Any]:
-    """One name may stand for a list of one."""
-    return {k: [v] if k in _SETS and isinstance(v, str) else v for k, v in fields.items()}
 
 
 def _output_ids(outputs: int | Sequence[str]) -> list[str]:

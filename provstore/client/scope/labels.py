@@ -1,9 +1,9 @@
 """Labels for one piece of content, where the scope's own would not be right."""
 
-from typing import Any, Unpack
+from typing import Unpack
 
 from provstore.client.operations.recording import Fields
-from provstore.client.references import Refs, ids_of
+from provstore.client.references import Refs, ids_of, with_lists
 from provstore.client.scope.finding import subject_tags
 from provstore.errors import InvalidRequest
 
@@ -25,7 +25,7 @@ class Labels:
     ) -> None:
         self.parent_ids = ids_of(parents)
         self.source_key, self.version = source_key, version
-        self.fields: dict[str, Any] = dict(fields)
+        self.fields = with_lists(fields)
         if (source_key is None) != (version is None) or (self.parent_ids and source_key):
             raise InvalidRequest(
                 "`source_key` and `version` go together, and without `parents`.", field="source_key"

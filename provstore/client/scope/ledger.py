@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from provstore.client.flow import Flow, post
-from provstore.client.references import Refs, ids_of, listed
+from provstore.client.references import Refs, ids_of, listed, with_lists
 from provstore.client.scope.report import UNLABELLED, Report
 from provstore.client.views.content import values_in
 from provstore.errors import InvalidRequest, ProvstoreError
@@ -82,7 +82,7 @@ class Ledger:
         row: Row = {"object_id": new_id(), "transform": transform, "parent_ids": parent_ids}
         if not self._about_subjects.isdisjoint(parent_ids):
             self._about_subjects.add(fields.get("object_id") or row["object_id"])
-        return row | self._maker | fields
+        return row | self._maker | with_lists(fields)
 
     def bare(self, transform: str | None, parent_ids: Sequence[str], **fields: Any) -> Row:
         """The request for content that may hold anything: it also gets the scope's labels."""

@@ -13,11 +13,13 @@ from provstore.exchange.incoming import Incoming
 from provstore.exchange.labelling import Labelling
 from provstore.exchange.plan import TRANSFORM, Plan, Rights, Write, ignored
 from provstore.model.access import Caller, Role
+from provstore.model.batches import batches
 from provstore.model.exchange import Format, ImportReport, ImportRequest
 from provstore.model.labels import Integrity
 from provstore.server.graph.connection import Row, Transaction
 from provstore.server.service import fencing, subjects, versions
 from provstore.server.service.exporting import store_names
+from provstore.server.service.import_room import Room
 from provstore.server.service.import_sweeps import ImportSweeps
 from provstore.server.state import Store
 
@@ -41,10 +43,13 @@ async def import_document(
     }
     document = await asyncio.to_thread(parse, data, format_, request.keep, disguises)
     incoming = await asyncio.to_thread(Incoming, document, names)
+    found = _found_in(document)
+    del document  # It is as large as all the rest, and writing takes minutes.
+    room = await Room.of(store.graph)
 
     async def work(transaction: Transaction) -> _Import:
         attempt = _Import(store, transaction, caller, request, incoming)
-        await attempt.write()
+        await attempt.write(room)
         if request.dry_run:
             await transaction.roll_back()
         return attempt
@@ -52,7 +57,16 @@ async def import_document(
     done = await store.graph.transaction(work)
     for sweep_id in [] if request.dry_run else [*done.sweeps.extended, *done.sweeps.opened]:
         await fencing.carry_on(store, caller.tenant, sweep_id)
-    return done.report(document, format_)
+    return done.report(found, format_)
+
+
+def _found_in(document: Document) -> dict[str, int]:
+    return {
+        "entities": len(document.elements["entity"]),
+        "activities": len(document.elements["activity"]),
+        "agents": len(document.elements["agent"]),
+        "bundles": len(document.bundles),
+    }
 
 
 class _Import:
@@ -86,13 +100,14 @@ class _Import:
     async def in_chunks(self, name: str, key: str, items: list[Any], **more: Any) -> list[Row]:
         return [
             row
-            for start in range(0, len(items), _CHUNK_ROWS)
-            for row in await self.run(name, **{key: items[start : start + _CHUNK_ROWS]}, **more)
+            for chunk in batches(items, _CHUNK_ROWS)
+            for row in await self.run(name, **{key: chunk}, **more)
         ]
 
-    async def write(self) -> None:
+    async def write(self, room: Room) -> None:
         await self.run("lock_tenant")
         plan = await self.plan()
+        await room.take(self.transaction, *rows.sizes(self.incoming, plan))
         await self.admit_subjects()
         await self.in_chunks(
             "import_agents", "rows", rows.agents(self.incoming, plan, self.caller.name)
@@ -106,6 +121,7 @@ class _Import:
         await self.sweeps.follow_up()
         self.counts.update(
             envelopes_created=len(plan.created),
+            envelopes_joined=len(self.stored.keys() & self.incoming.entities.keys()),
             edges_created=plan.edges,
             junctions_created=sum(row["kind"] == "junction" for row in plan.created.values()),
         )
@@ -209,17 +225,11 @@ class _Import:
         await self.in_chunks("import_activities", "rows", activities)
         await self.in_chunks("import_communications", "rows", rows.communications(incoming))
 
-    def report(self, document: Document, format_: Format) -> ImportReport:
+    def report(self, found: dict[str, int], format_: Format) -> ImportReport:
         counted = [
             name for name, field in ImportReport.model_fields.items() if field.annotation is int
         ]
-        counts = {name: self.counts[name] for name in counted} | {
-            "entities": len(document.elements["entity"]),
-            "activities": len(document.elements["activity"]),
-            "agents": len(document.elements["agent"]),
-            "bundles": len(document.bundles),
-            "envelopes_joined": len(self.stored.keys() & self.incoming.entities.keys()),
-        }
+        counts = {name: self.counts[name] for name in counted} | found
         return ImportReport(
             dry_run=self.request.dry_run,
             format=format_,
