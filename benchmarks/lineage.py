@@ -131,6 +131,8 @@ def _bare(bench: Bench, client: Client, name: str, object_id: str) -> Callable[[
 def _download(client: Client, object_id: str, what: str) -> None:
     def flow() -> Flow[None]:
         with tempfile.TemporaryFile() as file:
-            yield Call("GET", route("/v1/envelopes/{}/" + what, object_id), into=file)
+            yield Call(
+                "GET", route("/v1/envelopes/{}/" + what, object_id), open_stream=lambda: file.write
+            )
 
     client.run(flow())

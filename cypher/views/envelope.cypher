@@ -1,9 +1,9 @@
-// Expression: `envelope` as replies show it. Times are text, which the driver reads far faster.
-envelope {
-  .object_id, .kind, .parent_ids, .transform, .source_principal, .subject_ids, .many_subjects,
-  .sensitivity, .integrity, .purposes, .allowed_sinks, .canary_ids, .status, .stale,
-  .source_key, .version,
-  mentioned_ids: coalesce(envelope.mentioned_ids, []),
-  expires_at: toString(envelope.expires_at),
-  created_at: toString(envelope.created_at)
-}
+// Expression: `envelope` as replies show it, in the order of the fields of the model `Envelope`.
+// A list is sent in half the time of a map, and the driver reads times far faster as text.
+head([stored IN [properties(envelope)] | [
+  stored.object_id, stored.kind, stored.parent_ids, stored.transform, stored.source_principal,
+  stored.subject_ids, stored.many_subjects, coalesce(stored.mentioned_ids, []),
+  stored.sensitivity, stored.integrity, stored.purposes, stored.allowed_sinks, stored.canary_ids,
+  toString(stored.expires_at), stored.status, stored.stale, toString(stored.created_at),
+  stored.source_key, stored.version
+]])

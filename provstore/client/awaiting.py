@@ -84,10 +84,11 @@ class AsyncClient(Operations, Awaiting):
             ) as response:
                 if response.status >= 300:
                     raise refusal(response.status, await response.read())
-                if call.into is None:
+                if call.open_stream is None:
                     return await response.read()
+                take = call.open_stream()
                 async for chunk in response.content.iter_chunked(CHUNK_BYTES):
-                    call.into.write(chunk)
+                    take(chunk)
                 return b""
         except (aiohttp.ClientError, TimeoutError) as error:
             raise unreachable(self.url, error) from None

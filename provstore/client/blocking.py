@@ -77,13 +77,15 @@ class Client(Operations, Blocking):
                 retries=False,
                 redirect=False,
                 assert_same_host=False,
-                preload_content=call.into is None,
+                preload_content=call.open_stream is None,
             )
             if response.status >= 300:
                 raise refusal(response.status, response.data)
-            if call.into is None:
+            if call.open_stream is None:
                 return response.data
-            call.into.writelines(response.stream(CHUNK_BYTES))
+            take = call.open_stream()
+            for chunk in response.stream(CHUNK_BYTES):
+                take(chunk)
             return b""
         except urllib3.exceptions.HTTPError as error:
             raise unreachable(self.url, error) from None

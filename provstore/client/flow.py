@@ -9,7 +9,7 @@ import functools
 import gc
 from collections.abc import Callable, Coroutine, Generator, Mapping
 from dataclasses import dataclass, field
-from typing import IO, Any, Concatenate, Generic, ParamSpec, TypeAlias, TypeVar, overload
+from typing import Any, Concatenate, Generic, ParamSpec, TypeAlias, TypeVar, overload
 from urllib.parse import quote, urlencode
 
 from pydantic import BaseModel
@@ -23,7 +23,10 @@ _LARGE_BYTES = 2**17
 
 @dataclass(frozen=True, slots=True)
 class Call:
-    """An HTTP request. Its result is the reply's body, unless that is streamed `into` a file."""
+    """An HTTP request. Its result is the reply's body, unless that is streamed.
+
+    `open_stream` is called for each attempt, and gives the function that takes the body's parts.
+    """
 
     method: str
     path: str
@@ -31,7 +34,7 @@ class Call:
     content_type: str = "application/json"
     headers: Mapping[str, str] = field(default_factory=dict)
     repeatable: bool = True
-    into: IO[bytes] | None = None
+    open_stream: Callable[[], Callable[[bytes], object]] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,17 +99,17 @@ def route(template: str, *ids: str, query: Mapping[str, Any] | None = None) -> s
 
 
 def get(path: str, reply: type[M]) -> Flow[M]:
-    return _parsed((yield Call("GET", path)), reply)
+    return parsed((yield Call("GET", path)), reply)
 
 
 def post(
     path: str, request: BaseModel | None, reply: type[M], *, repeatable: bool = True
 ) -> Flow[M]:
     body = request.model_dump_json(exclude_none=True).encode() if request else None
-    return _parsed((yield Call("POST", path, body, repeatable=repeatable)), reply)
+    return parsed((yield Call("POST", path, body, repeatable=repeatable)), reply)
 
 
-def _parsed(body: bytes, reply: type[M]) -> M:
+def parsed(body: bytes, reply: type[M]) -> M:
     """A large reply makes no garbage, yet would set off collection after collection."""
     if len(body) < _LARGE_BYTES or not gc.isenabled():
         return reply.model_validate_json(body)

@@ -28,7 +28,7 @@ def unreachable(url: str, cause: BaseException) -> Unavailable:
 def pause_before_retry(call: Call, error: ProvstoreError, attempt: int, retries: int) -> float:
     """Raise `error` unless another attempt is both safe and allowed."""
     passing = isinstance(error, Unavailable | Overloaded)
-    if not (passing and call.repeatable and call.into is None and attempt < retries):
+    if not (passing and call.repeatable and attempt < retries):
         raise error from None
     least = 1.0 if isinstance(error, Overloaded) else 0.05
     return least + random.uniform(0, 0.1 * 2**attempt)

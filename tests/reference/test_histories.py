@@ -4,6 +4,7 @@ import tomllib
 from functools import partial
 
 from provstore.model.envelopes import Envelope
+from provstore.server.graph import views
 from provstore.server.graph.statements import expanded
 from tests.conftest import POLICY
 from tests.reference.history import History
@@ -23,7 +24,7 @@ OUTCOMES = {
 def all_envelopes(cypher, tenant):
     query = f"""MATCH (envelope:Envelope {{tenant: $tenant}}) WHERE envelope.object_id > ''
                 RETURN {expanded("views/envelope")} AS envelope"""
-    return [Envelope(**row["envelope"]) for row in cypher(query, tenant=tenant)]
+    return [Envelope(**views.envelope(row["envelope"])) for row in cypher(query, tenant=tenant)]
 
 
 def test_the_product_agrees_with_the_model(admin, client_for, cypher, tenant, long_run):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from io import BytesIO
 from pathlib import Path
@@ -133,7 +134,9 @@ def _export_call(objects: Refs | None, format: str, scope: Scope, into: IO[bytes
     request = checked(
         ExportRequest, object_ids=object_ids, format=Format.named(format), **with_lists(scope)
     )
-    return Call("POST", "/v1/prov/exports", request.model_dump_json().encode(), into=into)
+    call = Call("POST", "/v1/prov/exports", request.model_dump_json().encode())
+    # What has gone into a pipe cannot be taken back for another attempt.
+    return replace(call, repeatable=False, open_stream=lambda: into.write) if into else call
 
 
 def _content(document: Any, format: str | None) -> tuple[bytes, Format]:

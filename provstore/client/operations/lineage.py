@@ -1,7 +1,10 @@
 """Reading an envelope, what came of it, and where it came from."""
 
-from provstore.client.flow import Flow, get, operation, route
+from collections.abc import Callable
+
+from provstore.client.flow import Call, Flow, get, operation, parsed, route
 from provstore.client.references import Ref, id_of
+from provstore.model.base import Reply
 from provstore.model.envelopes import Envelope
 from provstore.model.lineage import Descendants, Explanation
 
@@ -15,6 +18,34 @@ class DrawnExplanation(Explanation):
         return drawing.svg(self)
 
 
+class _Chunk(Reply):
+    envelopes: list[Envelope]
+
+
+class _Listing:
+    """Reads descendants as they arrive. After the first, each line is a comma and a chunk."""
+
+    def start(self) -> Callable[[bytes], None]:
+        self._frame, self._line = b"", bytearray()
+        self._later: list[Envelope] = []
+        return self._take
+
+    def _take(self, data: bytes) -> None:
+        *ends, rest = data.split(b"\n")
+        for end in ends:
+            line, self._line = self._line + end, bytearray()
+            if line.startswith(b","):
+                self._later += parsed(b'{"envelopes":[%b]}' % line[1:], _Chunk).envelopes
+            else:
+                self._frame += line
+        self._line += rest
+
+    def whole(self) -> Descendants:
+        descendants = parsed(self._frame + self._line, Descendants)
+        descendants.envelopes += self._later
+        return descendants
+
+
 class Lineage:
     @operation
     def get(self, ref: Ref) -> Flow[Envelope]:
@@ -24,7 +55,9 @@ class Lineage:
     def descendants(self, ref: Ref, *, limit: int | None = None) -> Flow[Descendants]:
         """Everything derived from the object, at any depth; all of it unless `limit` is given."""
         path = route("/v1/envelopes/{}/descendants", id_of(ref), query={"limit": limit})
-        return get(path, Descendants)
+        listing = _Listing()
+        yield Call("GET", path, open_stream=listing.start)
+        return listing.whole()
 
     @operation
     def explain(self, ref: Ref) -> Flow[DrawnExplanation]:

@@ -4,6 +4,7 @@ It computes no label. It follows a stored value upwards for as long as parents a
 """
 
 from collections.abc import Callable
+from operator import itemgetter
 from typing import TypeAlias
 
 from provstore.model.labels import ANY, LISTED_SUBJECTS
@@ -23,9 +24,11 @@ def causes(object_id: str, ancestry: Row) -> list[Row]:
         if event["envelope"]
     }
     target, found = envelopes[object_id], []
+    # Most steps change no label, so one walk past those serves every label.
+    start = [envelopes[id_] for id_ in _origins([target], envelopes, "", _any_change)]
     for label, step in _STEPS.items():
         if value := _value(target, label):
-            ids = _origins(target, envelopes, label, step)
+            ids = _origins(start, envelopes, label, step)
             named = [_name(envelopes[id_], events.get(id_), label) for id_ in ids[:_NAMED]]
             named += [f"{len(ids) - _NAMED} more"] if len(ids) > _NAMED else []
             sentence = (
@@ -55,18 +58,19 @@ def mentioned(object_id: str, ancestry: Row) -> list[str]:
 
     if not any(envelope["mentioned_ids"] for envelope in envelopes.values()):
         return []
-    reached = _origins(envelopes[object_id], envelopes, "mentioned_ids", step)
+    reached = _origins([envelopes[object_id]], envelopes, "mentioned_ids", step)
     return sorted({id_ for each in reached for id_ in envelopes[each]["mentioned_ids"]})
 
 
-def _origins(target: Row, envelopes: dict[str, Row], label: str, step: Step) -> list[str]:
-    origins, seen, waiting = [], {target["object_id"]}, [target]
+def _origins(start: list[Row], envelopes: dict[str, Row], label: str, step: Step) -> list[str]:
+    origins, seen, waiting = [], {envelope["object_id"] for envelope in start}, [*start]
     for envelope in waiting:
         parents = [envelopes[id_] for id_ in envelope["parent_ids"] if id_ in envelopes]
-        is_origin, onward = step(envelope, parents, label) if parents else (True, [])
-        if is_origin or _was_granted(envelope, label):
+        is_last = not parents or _was_granted(envelope, label)
+        is_origin, onward = (True, []) if is_last else step(envelope, parents, label)
+        if is_origin:
             origins.append(envelope["object_id"])
-        for parent in () if _was_granted(envelope, label) else onward:
+        for parent in onward:
             if parent["object_id"] not in seen:
                 seen.add(parent["object_id"])
                 waiting.append(parent)
@@ -77,6 +81,13 @@ def _was_granted(envelope: Row, label: str) -> bool:
     if envelope["kind"] == "declassified":
         return label in ("sensitivity", "purposes", "allowed_sinks", "expires_at")
     return envelope["kind"] == "verified" and label == "integrity"
+
+
+def _any_change(envelope: Row, parents: list[Row], _: str) -> tuple[bool, list[Row]]:
+    is_event = envelope["kind"] in ("verified", "declassified")
+    if is_event or any(map(_labels(envelope).__ne__, map(_labels, parents))):
+        return True, []
+    return False, parents
 
 
 def _single_value(envelope: Row, parents: list[Row], label: str) -> tuple[bool, list[Row]]:
@@ -112,6 +123,7 @@ _STEPS: dict[str, Step] = {
     "expires_at": _single_value,
     "stale": _single_value,
 }
+_labels = itemgetter(*_STEPS, "many_subjects")
 _OPENINGS = {
     "subject_ids": "About {}",
     "purposes": "Purposes: {}",

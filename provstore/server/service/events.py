@@ -4,6 +4,7 @@ from provstore.errors import DeclassificationRefused
 from provstore.model.access import Caller, Role
 from provstore.model.base import new_id
 from provstore.model.events import DeclassificationRequest, VerificationRequest
+from provstore.server.graph import views
 from provstore.server.graph.connection import Row, Transaction
 from provstore.server.service import fencing, journal, refusals, selection
 from provstore.server.service.digests import digest
@@ -81,7 +82,7 @@ def _events(results: list[Row], id_field: str, is_batch: bool) -> list[Row]:
     for index, result in enumerate(results):
         if result["refusal"]:
             raise refusals.of_event(result["refusal"], index if is_batch else None, id_field)
-    return [result["event"] for result in results]
+    return [views.event(result["event"]) for result in results]
 
 
 async def revoke_trust(transaction: Transaction, caller: Caller, refutation: Row) -> str | None:

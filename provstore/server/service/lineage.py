@@ -1,9 +1,11 @@
 """Reading: one envelope, its descendants and its explanation."""
 
 from collections.abc import AsyncGenerator
+from contextlib import aclosing
 
 from provstore.errors import NotFound
 from provstore.model.access import Caller, Role
+from provstore.server.graph import views
 from provstore.server.graph.connection import Row
 from provstore.server.service.causes import causes, mentioned
 from provstore.server.state import Store
@@ -12,24 +14,26 @@ READERS = (Role.WRITER, Role.PRIVACY, Role.AUTHORITY, Role.VERIFIER, Role.APPROV
 
 
 async def envelope(store: Store, caller: Caller, object_id: str) -> Row:
-    found: Row = (await _about(store, caller, "lineage/envelope", object_id))["envelope"]
-    return found
+    return views.envelope((await _about(store, caller, "lineage/envelope", object_id))["envelope"])
 
 
-def descendant_chunks(
+async def descendant_chunks(
     store: Store, caller: Caller, object_id: str, limit: int
 ) -> AsyncGenerator[Row]:
     """Rows of `count` and some `envelopes`; none at all if the object is unknown."""
     caller.require(*READERS)
-    return store.graph.stream(
-        "lineage/descendants", tenant=caller.tenant, object_id=object_id, limit=limit
-    )
+    asked = {"tenant": caller.tenant, "object_id": object_id, "limit": limit}
+    async with aclosing(store.graph.stream("lineage/descendants", **asked)) as chunks:
+        async for chunk in chunks:
+            yield chunk | {"envelopes": [*map(views.envelope, chunk["envelopes"])]}
 
 
 async def explanation(store: Store, caller: Caller, object_id: str) -> Row:
     """Shaped as `Explanation`."""
     ancestry = await _about(store, caller, "lineage/ancestry", object_id)
-    envelopes = ancestry["envelopes"]
+    envelopes = ancestry["envelopes"] = [*map(views.envelope, ancestry["envelopes"])]
+    for events in ("verifications", "declassifications"):
+        ancestry[events] = [*map(views.event, ancestry[events])]
     return ancestry | {
         "object_id": object_id,
         "edges": [

@@ -7,6 +7,7 @@ from provstore.model.access import Caller
 from provstore.model.envelopes import Envelope
 from provstore.model.events import Verification
 from provstore.model.lineage import Explanation
+from provstore.server.graph import views
 from provstore.server.service import lineage
 from provstore.server.state import Store
 
@@ -26,8 +27,8 @@ async def draw(
         limit=_NEAREST,
     )
     around = drawing.Surroundings(
-        descendants=[Envelope.model_validate(each) for each in found["descendants"]],
-        verifications=[Verification.model_validate(each) for each in found["verifications"]],
+        descendants=[Envelope(**views.envelope(each)) for each in found["descendants"]],
+        verifications=[Verification(**views.event(each)) for each in found["verifications"]],
         child_counts={each["object_id"]: each["children"] for each in found["details"]},
         copies={each["object_id"]: each["sinks"] for each in found["details"]},
     )

@@ -7,6 +7,7 @@ from provstore.errors import ProvstoreError
 from provstore.model.access import Caller, Role
 from provstore.model.envelopes import EnvelopeRequest
 from provstore.model.labels import ANY
+from provstore.server.graph import views
 from provstore.server.graph.connection import Row, Runner, Transaction
 from provstore.server.service import envelope_rows, fencing, refusals, subjects, versions
 from provstore.server.service.envelope_rows import Write
@@ -106,13 +107,12 @@ def _or_raise(outcome: list[Row] | ProvstoreError) -> list[Row]:
 
 
 def _reply(result: Row) -> Row:
-    envelope: Row = result["envelope"]
+    envelope = views.envelope(result["envelope"])
     envelope["clamped"] = result["clamped"]
-    envelope["conflicts"] = {
-        label: _one_parent_for_each_limit(result["parent_sets"], label)
-        for label in ("purposes", "allowed_sinks")
-        if result["parent_sets"] and not envelope[label]
-    }
+    envelope["conflicts"] = conflicts = {}
+    for label in ("purposes", "allowed_sinks") if result["parent_sets"] else ():
+        if not envelope[label]:
+            conflicts[label] = _one_parent_for_each_limit(result["parent_sets"], label)
     return envelope
 
 
