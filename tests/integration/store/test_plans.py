@@ -16,7 +16,6 @@ PRUNING_SEARCHES = {
     "access/find_token": 0,
     "disclosure/decide": 0,
     "sweep/reach": 1,
-    "invariants/trigger": 0,
 }
 
 
@@ -26,7 +25,10 @@ def operators(plan):
         yield from operators(child)
 
 
-@pytest.mark.parametrize(("name", "searches"), PRUNING_SEARCHES.items())
+TRIGGER = pytest.param("invariants/trigger", 0, marks=pytest.mark.trigger)
+
+
+@pytest.mark.parametrize(("name", "searches"), [*PRUNING_SEARCHES.items(), TRIGGER])
 def test_no_scan_and_no_listing_of_paths(driver, name, searches):
     with driver.session(database="neo4j") as session:
         used = list(operators(session.run(f"EXPLAIN {statement(name)}").consume().plan))
