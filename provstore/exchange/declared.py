@@ -1,6 +1,7 @@
 """What an export of ours declares about envelopes, steps and events, checked like any request."""
 
 from datetime import datetime
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -23,6 +24,7 @@ from provstore.model.events import VerificationResult
 from provstore.model.labels import Integrity, NameSet, Sensitivity, Status
 
 
+@lru_cache(1_024)  # A family shares its expiry, and an envelope its step's time.
 def _zoned(text: str) -> str:
     time = datetime.fromisoformat(text)
     if time.tzinfo is None or not 1970 <= time.year < 9000:

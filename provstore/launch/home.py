@@ -8,6 +8,7 @@ import secrets
 import shlex
 import socket
 import subprocess
+import sys
 import tempfile
 from contextlib import suppress
 from functools import cached_property
@@ -27,6 +28,14 @@ JAVA_OPTIONS = [
     "--enable-native-access=ALL-UNNAMED",
     "-XX:+ExitOnOutOfMemoryError",
     *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
+]
+# A large transaction's memory is moved twice, not fifteen times, and the heap grows in few steps.
+COLLECTOR = [
+    "-XX:+UseParallelGC",
+    "-XX:InitialTenuringThreshold=2",
+    "-XX:MaxTenuringThreshold=2",
+    "-XX:MinHeapFreeRatio=67",
+    *(["-XX:+UseTransparentHugePages"] if sys.platform == "linux" else []),
 ]
 # Java soon fills the young part of its heap, whatever its size, and the rest only when it must.
 YOUNG_MEBIBYTES = 700
@@ -79,7 +88,7 @@ class Home:
     def _java_command(self) -> list[str]:
         extra = shlex.split(self.settings.java_options)
         chose_collector = any(re.fullmatch(r"-XX:\+Use\w+GC", option) for option in extra)
-        collector = [] if chose_collector else ["-XX:+UseParallelGC"]
+        collector = [] if chose_collector else COLLECTOR
         class_path = os.pathsep.join(f"{self.jars}/{folder}/*" for folder in ("plugins", "lib"))
         young = min(self._heap_mebibytes // 3, YOUNG_MEBIBYTES)
         heap = [f"-Xmx{self._heap_mebibytes}m", f"-XX:MaxNewSize={young}m"]

@@ -59,14 +59,15 @@ async def _run(
     url = url_of(listener, settings)
     _on_stop_signal(_current_task().cancel)
     async with open_store(settings) as store, asyncio.TaskGroup() as tasks:
-        server = _Server(_config(create_app(store), settings))
-        _collect_garbage_seldom()
+        server = _Server(_config(app := create_app(store), settings))
+        collector = tasks.create_task(_collect_garbage(lambda: app.state.metrics.open_requests))
         _on_stop_signal(lambda: server.handle_exit(signal.SIGINT, None))
         advert = tasks.create_task(advertise(url, settings.data_dir, address_folders))
         await asyncio.sleep(0)  # the address is on disk before anyone is told to use it
         on_start(Started(url, [*store.warnings, *exposure_warnings(listener, settings)]))
         await server.serve([listener])
         advert.cancel()
+        collector.cancel()
 
 
 class _Server(uvicorn.Server):
@@ -92,10 +93,17 @@ def _config(app: Callable[..., object], settings: Settings) -> uvicorn.Config:
     )
 
 
-def _collect_garbage_seldom() -> None:
-    """A large batch would otherwise set off many collections, each over every imported module."""
+async def _collect_garbage(open_requests: Callable[[], int]) -> None:
+    """Seldom while busy, or a large batch would set off collections over every imported module.
+
+    Then once when idle: the driver leaves each statement's parameters in a reference cycle.
+    """
     gc.freeze()
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(50_000, 10, 10)
+    while True:
+        await asyncio.sleep(1)
+        if any(gc.get_count()[1:]) and not open_requests():
+            gc.collect()
 
 
 def _current_task() -> asyncio.Task[object]:
