@@ -27,7 +27,9 @@ GIVEN = Settings()
 
 
 def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="run the long forms of the tests")
+    parser.addoption(
+        "--long", action="store_true", help="run only the tests that have a long form, in it"
+    )
 
 
 def pytest_configure(config):
@@ -35,12 +37,15 @@ def pytest_configure(config):
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("--long"):
-        for item in items:
-            item.add_marker(pytest.mark.timeout(0), append=False)
-    if GIVEN.neo4j_version != "5.26":
-        config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("trigger")])
-        items[:] = [item for item in items if not item.get_closest_marker("trigger")]
+    def is_wanted(item):
+        if item.get_closest_marker("trigger") and GIVEN.neo4j_version != "5.26":
+            return False
+        return "long_run" in item.fixturenames or not config.getoption("--long")
+
+    config.hook.pytest_deselected(items=[item for item in items if not is_wanted(item)])
+    items[:] = filter(is_wanted, items)
+    for item in items if config.getoption("--long") else ():
+        item.add_marker(pytest.mark.timeout(0), append=False)
 
 
 @pytest.hookimpl(wrapper=True)
