@@ -1,2 +1,2 @@
-// The memory that Neo4j allows all transactions together; no row if this user may not see it.
-SHOW SETTINGS 'dbms.memory.transaction.total.max' YIELD value
+// Neo4j's limits on the memory of transactions, as far as this user may see them. 0 is no limit.
+SHOW SETTINGS 'db.memory.transaction.max', 'dbms.memory.transaction.total.max' YIELD value

@@ -10,7 +10,6 @@ CALL (subject) {
   MATCH (subject)<-[link:ABOUT|MENTIONS|WAS_DERIVED_FROM WHERE link.anonymised IS NULL]-+(envelope)
   RETURN DISTINCT envelope
 }
-// Grouping, because Neo4j 2026.08 plans away a second DISTINCT here.
 WITH envelope, count(*) AS subject_count
 // </subject/envelopes>
 MATCH (envelope)<-[:DECIDED {released: true}]-(disclosure:Disclosure)-[:TO]->(sink:Sink)

@@ -125,11 +125,13 @@ class Home:
             (plugins / jar.name).symlink_to(jar)
 
     def _configuration(self, port: int) -> str:
+        # All transactions share 70% of the heap, and one runaway query must not take it all.
+        # Neo4j's count also misses a quarter of a large commit: the trigger's copy of it.
+        for_one = max(self._heap_mebibytes // 2, (self._heap_mebibytes - 512) * 2 // 3)
         lines = [
             *self.release.configuration,
             f"server.memory.pagecache.size={self.settings.neo4j_page_cache}",
-            # All transactions share 70% of the heap; one runaway query must not take it all.
-            f"db.memory.transaction.max={self._heap_mebibytes // 2}m",
+            f"db.memory.transaction.max={for_one}m",
             *self.settings.neo4j_config.split(),
             f"server.bolt.listen_address=127.0.0.1:{port}",
         ]

@@ -33,7 +33,7 @@ class _Listing:
     def _take(self, data: bytes) -> None:
         *ends, rest = data.split(b"\n")
         for end in ends:
-            line, self._line = self._line + end, bytearray()
+            line, self._line = bytes(self._line + end), bytearray()
             if line.startswith(b","):
                 self._later += parsed(b'{"envelopes":[%b]}' % line[1:], _Chunk).envelopes
             else:

@@ -1,7 +1,6 @@
-"""Whether Neo4j's heap can hold an import.
+"""Whether Neo4j's memory can hold an import, which is one transaction.
 
-Neo4j counts a transaction's own memory, but not the copy of its changes that the commit trigger is
-given, which is larger. Unchecked, a big import would end the whole server instead of being refused.
+Neo4j would find out by itself, but only minutes later, and two large imports would fail each other.
 """
 
 from typing import NamedTuple
@@ -11,12 +10,13 @@ from pydantic import ByteSize, TypeAdapter
 from provstore.errors import LimitExceeded
 from provstore.server.graph.connection import Graph, Transaction
 
-# The heap's peak during a commit, for each thing written.
-_ENVELOPE_BYTES, _ACTIVITY_BYTES, _EDGE_BYTES = 18_000, 4_000, 1_200
+# What Neo4j counts by the end of a commit, for each thing written; on the low side.
+_ENVELOPE_BYTES, _ACTIVITY_BYTES, _EDGE_BYTES = 13_000, 4_400, 1_100
 # Imports smaller than this part of the room may run side by side.
-_SHARING = 1 / 10
+_SHARING = 1 / 8
 # No tenant has this name, so all tenants' large imports can queue on its lock.
 _EVERYONE = ""
+_SIZE = TypeAdapter(ByteSize)
 
 
 class Room(NamedTuple):
@@ -26,8 +26,8 @@ class Room(NamedTuple):
 
     @classmethod
     async def of(cls, graph: Graph) -> "Room":
-        rows = await graph.run("exchange/memory")
-        return cls(TypeAdapter(ByteSize).validate_python(rows[0]["value"]) if rows else 0)
+        limits = [_SIZE.validate_python(row["value"]) for row in await graph.run("exchange/memory")]
+        return cls(min(filter(None, limits), default=0))
 
     async def take(
         self, transaction: Transaction, envelopes: int, activities: int, edges: int
@@ -37,7 +37,7 @@ class Room(NamedTuple):
         if needed > self.size > 0:
             raise LimitExceeded(
                 f"Importing {envelopes:,} envelopes, {activities:,} activities and {edges:,} edges "
-                f"takes about {needed // 2**20:,} MiB, and Neo4j has {self.size // 2**20:,} MiB.",
+                f"takes {needed // 2**20:,} MiB or more; Neo4j allows {self.size // 2**20:,} MiB.",
                 remedy="Nothing was written; split the file, or raise PROVSTORE_NEO4J_HEAP.",
                 reason="memory",
             )

@@ -27,6 +27,12 @@ def test_a_step_derives_from_what_was_read_and_returns_its_own_result(admin, ser
     assert scope.last.expires_at == letter.expires_at
 
 
+def test_one_name_stands_for_a_list_of_one(serving):
+    with serving() as scope:
+        letter = scope.admit(purposes="support", subject_ids="someone")
+    assert (letter.purposes, len(letter.subject_ids)) == (["support"], 1)
+
+
 def test_what_is_read_inside_a_step_or_a_generator_counts(admin, serving):
     terms = admin.admit(**PUBLIC, integrity="VERIFIED")
 

@@ -98,3 +98,10 @@ def test_the_async_client(admin, file, tmp_path):
     asyncio.run(exchange())
 
     assert (tmp_path / "all.trig").read_bytes() == admin.export(format="trig")
+
+
+def test_since_takes_a_date_as_people_type_it(admin, cli):
+    admin.admit(object_id="letter", **OPEN)
+    assert "letter" in cli("export", "--since", "1 Jan 2020").stdout
+    assert "letter" not in cli("export", "--since", "2999-01-01").stdout
+    assert "put the year first" in cli("export", "--since", "1/2/2020").stderr

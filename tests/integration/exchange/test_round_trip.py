@@ -1,17 +1,23 @@
 """An export, imported into an empty store with the same key and tenant, gives the same graph."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import neo4j
 import pytest
 
+from provstore.errors import LimitExceeded
 from provstore.model.exchange import Format
+from tests.integration.exchange.documents import load
 from tests.integration.exchange.histories import History
 from tests.integration.exchange.reading import stored_envelopes
 
 
 @pytest.fixture(scope="module")
 def twin(start_module_server, neo4j_server):
-    """Another store with the same key, and a driver for its database."""
-    store = start_module_server(fresh_database=True, secret_key=neo4j_server.secret_key)
+    """Another store, with the same key and little memory, and a driver for its database."""
+    store = start_module_server(
+        fresh_database=True, secret_key=neo4j_server.secret_key, neo4j_heap="512m"
+    )
     uri, *login = store.neo4j
     with neo4j.GraphDatabase.driver(uri, auth=tuple(login)) as driver:
         yield store, driver
@@ -47,6 +53,21 @@ def test_a_generated_history_survives(seed, format_, twin, client_for, tenant, e
         assert {note.kind for note in report.notes} <= {"senders-record", "invalidation"}
         assert report.dropped_attributes == {}
         assert restorer.audit().breaches == []
+
+
+def test_what_the_heap_cannot_hold_is_refused_and_large_imports_take_turns(twin, tenant):
+    store, driver = twin
+
+    def entities(count, tenant):
+        with store.client("importer", "admin", tenant=tenant) as importer:
+            return load(importer, *(f"entity(ex:e{n})" for n in range(count))).envelopes_created
+
+    with pytest.raises(LimitExceeded, match=r"25,000 envelopes.*Neo4j allows 256 MiB"):
+        entities(25_000, tenant)
+    assert stored_envelopes(driver, tenant) == {}
+    # Side by side, these would need more than all transactions have together.
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(entities, [14_000] * 2, [tenant, f"{tenant}-2"])) == [14_000] * 2
 
 
 def test_an_export_coming_home_changes_nothing(admin, client_for, envelopes):
