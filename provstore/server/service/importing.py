@@ -19,7 +19,7 @@ from provstore.model.labels import Integrity
 from provstore.server.graph.connection import Row, Transaction
 from provstore.server.service import fencing, subjects, versions
 from provstore.server.service.exporting import store_names
-from provstore.server.service.import_room import Room
+from provstore.server.service.import_room import make_room
 from provstore.server.service.import_sweeps import ImportSweeps
 from provstore.server.state import Store
 
@@ -45,11 +45,10 @@ async def import_document(
     incoming = await asyncio.to_thread(Incoming, document, names)
     found = _found_in(document)
     del document  # It is as large as all the rest, and writing takes minutes.
-    room = await Room.of(store.graph)
 
     async def work(transaction: Transaction) -> _Import:
         attempt = _Import(store, transaction, caller, request, incoming)
-        await attempt.write(room)
+        await attempt.write()
         if request.dry_run:
             await transaction.roll_back()
         return attempt
@@ -104,10 +103,10 @@ class _Import:
             for row in await self.run(name, **{key: chunk}, **more)
         ]
 
-    async def write(self, room: Room) -> None:
+    async def write(self) -> None:
         await self.run("lock_tenant")
         plan = await self.plan()
-        await room.take(self.transaction, *rows.sizes(self.incoming, plan))
+        await make_room(self.store.graph, self.transaction, *rows.sizes(self.incoming, plan))
         await self.admit_subjects()
         await self.in_chunks(
             "import_agents", "rows", rows.agents(self.incoming, plan, self.caller.name)
