@@ -64,13 +64,14 @@ async def read_envelope(http: Request, object_id: PathId) -> Response:
 async def _listing(first: Row, rest: AsyncGenerator[Row], limit: int) -> AsyncIterator[bytes]:
     """The count comes last, so a reply that was cut off is not even JSON.
 
-    Each chunk is a line, which a client can read while the next is on its way.
+    Of several chunks each is a line, which a client can read while the next is on its way.
     """
     async with aclosing(rest):
         sent = len(envelopes := first["envelopes"][:limit])
-        yield b'{"envelopes":' + orjson.dumps(envelopes)[:-1] + b"\n"
+        ending = b"\n" if first["count"] > len(first["envelopes"]) else b""
+        yield b'{"envelopes":' + orjson.dumps(envelopes)[:-1] + ending
         async for chunk in rest:
             if envelopes := chunk["envelopes"][: limit - sent]:
                 sent += len(envelopes)
-                yield b"," + orjson.dumps(envelopes)[1:-1] + b"\n"
+                yield b"," + orjson.dumps(envelopes)[1:-1] + ending
     yield b"]," + orjson.dumps({"count": sent, "truncated": first["count"] > sent})[1:]
