@@ -9,13 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from provstore.cli.common import (
-    as_text,
-    connect,
-    print_fields,
-    print_json,
-    print_records,
-)
+from provstore.cli.common import as_text, connect, print_fields, print_json, print_records
 from provstore.errors import Conflict, InvalidRequest
 
 if TYPE_CHECKING:

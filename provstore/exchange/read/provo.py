@@ -28,6 +28,7 @@ from provstore.exchange.records import (
     relation,
 )
 from provstore.exchange.vocabulary import PROV, PS, RDFS, TYPE
+from provstore.model.reach import reachable
 
 Graph: TypeAlias = dict[str, list[Attribute]]
 _Typed: TypeAlias = tuple[str, tuple[Attribute, ...]]
@@ -108,13 +109,8 @@ def _meanings(graph: Graph) -> dict[str, list[str]]:
                 narrower[value].append(subject)
     meanings = defaultdict(list, {name: [name] for name in INVERSES})
     for broadest in (*PLAIN, *INVERSES):
-        pending, seen = [broadest], set()
-        while pending:
-            for name in narrower.get(pending.pop(), ()):
-                if name not in seen:
-                    seen.add(name)
-                    pending.append(name)
-                    meanings[name].append(broadest)
+        for name in reachable(narrower.get(broadest, ()), narrower):
+            meanings[name].append(broadest)
     return meanings
 
 

@@ -54,7 +54,7 @@ def check_nesting(text: str, brackets: re.Pattern[str]) -> None:
 
 
 def _json_depth(data: bytes) -> int:
-    """Ten times quicker than `check_nesting`, which is then needed only to name the line."""
+    """Far quicker than `check_nesting`, which is then needed only to name the line."""
     structure = _JSON_ESCAPES.sub(b"", data).translate(None, _NOT_STRUCTURE).replace(b'""', b"")
     outside_strings = b"".join(structure.split(b'"')[::2])
     return max(accumulate(map(_LEVEL_CHANGES.__getitem__, outside_strings)), default=0)

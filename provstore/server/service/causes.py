@@ -85,7 +85,7 @@ def _was_granted(envelope: Row, label: str) -> bool:
 
 def _any_change(envelope: Row, parents: list[Row], _: str) -> tuple[bool, list[Row]]:
     is_event = envelope["kind"] in ("verified", "declassified")
-    if is_event or any(map(_labels(envelope).__ne__, map(_labels, parents))):
+    if is_event or any(_labels(parent) != _labels(envelope) for parent in parents):
         return True, []
     return False, parents
 

@@ -109,10 +109,11 @@ def _or_raise(outcome: list[Row] | ProvstoreError) -> list[Row]:
 def _reply(result: Row) -> Row:
     envelope = views.envelope(result["envelope"])
     envelope["clamped"] = result["clamped"]
-    envelope["conflicts"] = conflicts = {}
-    for label in ("purposes", "allowed_sinks") if result["parent_sets"] else ():
-        if not envelope[label]:
-            conflicts[label] = _one_parent_for_each_limit(result["parent_sets"], label)
+    envelope["conflicts"] = {
+        label: _one_parent_for_each_limit(result["parent_sets"], label)
+        for label in ("purposes", "allowed_sinks")
+        if result["parent_sets"] and not envelope[label]
+    }
     return envelope
 
 
