@@ -85,6 +85,7 @@ class QueryResult(Naming):
     columns: list[str]
     rows: list[list[Any]]
     truncated: bool = Field(description="The answer has more rows than these")
+    warnings: list[str] = Field([], description="Why the rows may not be what was meant")
 
     @property
     def records(self) -> list[dict[str, Any]]:
@@ -93,6 +94,40 @@ class QueryResult(Naming):
 
     def to_csv(self) -> str:
         return as_csv(self.columns, self.rows)
+
+
+PropertyKind = Literal["text", "integer", "boolean", "datetime", "date", "list", "bytes"]
+
+
+class NodeLabel(Reply):
+    name: str
+    meaning: str
+    properties: dict[str, PropertyKind] = Field(description="Its key comes first")
+
+
+class RelationshipType(Reply):
+    name: str
+    meaning: str
+    starts: list[str]
+    ends: list[str]
+    properties: dict[str, PropertyKind]
+
+
+class Recipe(Reply):
+    question: str
+    note: str = ""
+    query: str
+    parameters: list[str] = Field([])
+    subject_parameters: list[str] = Field([], description="Each takes one person's id")
+
+
+class GraphGuide(Reply):
+    """The public part of the graph, for whoever writes Cypher."""
+
+    labels: list[NodeLabel]
+    relationships: list[RelationshipType]
+    recipes: list[Recipe]
+    internal: list[str] = Field(description="Labels and types that any release may change")
 
 
 def assigned(assignments: Iterable[str], read: Callable[[str], Any] = str) -> dict[str, Any]:

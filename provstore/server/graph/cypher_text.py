@@ -32,10 +32,15 @@ def unescaped(text: str) -> str:
 
 
 def words(text: str) -> str:
-    """Names and punctuation in lower case, one space apart, with nothing quoted or commented."""
-    tokens = (token for token in _TOKEN.finditer(text) if token.lastgroup != "comment")
-    spelt = ("'" if token.lastgroup == "string" else token[0] for token in tokens)
-    return " ".join(_unquoted(token) for token in spelt).casefold()
+    """The `tokens` in lower case."""
+    return tokens(text).casefold()
+
+
+def tokens(text: str) -> str:
+    """Names and punctuation, one space apart, without comments, and with `'` for each string."""
+    found = (token for token in _TOKEN.finditer(text) if token.lastgroup != "comment")
+    spelt = ("'" if token.lastgroup == "string" else token[0] for token in found)
+    return " ".join(_unquoted(token) for token in spelt)
 
 
 def nesting(spelt: str) -> int:

@@ -5,8 +5,10 @@ So Neo4j plans the query first, and it runs only if every step of that plan is a
 """
 
 import asyncio
+import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import neo4j
 from neo4j import exceptions as failures
@@ -52,10 +54,28 @@ _UNPLANNED = {
 }
 # Neo4j looks for overdue transactions only every two seconds.
 _GRACE_SECONDS = 3
+_UNKNOWN_NAMES = {"01N50": "label", "01N51": "relationship type", "01N52": "property"}
+
+# The driver would log each warning with the text of its query.
+logging.getLogger("neo4j.notifications").disabled = True
+
+
+class Notice(NamedTuple):
+    """A warning of Neo4j's. If it is about an `unknown` label or the like, `text` is that name."""
+
+    text: str
+    unknown: str | None
 
 
 async def run(
-    graph: Graph, text: str, parameters: Row, *, limit: int, seconds: float, trusted: bool = False
+    graph: Graph,
+    text: str,
+    parameters: Row,
+    *,
+    limit: int,
+    seconds: float,
+    trusted: bool = False,
+    on_notice: Callable[[Notice], object] = lambda _: None,
 ) -> QueryResult:
     """Up to `limit` rows. Only provstore's own queries are `trusted` to go unchecked."""
     text = cypher_text.unescaped(text)
@@ -66,12 +86,15 @@ async def run(
                 database=graph.database,
                 default_access_mode=neo4j.READ_ACCESS,
                 bookmark_manager=graph.bookmarks,
+                notifications_min_severity="OFF" if trusted else "WARNING",
             ) as session,
         ):
             # Never committed: closing the session rolls it back.
             transaction = await session.begin_transaction(timeout=seconds)
             if not trusted:
-                await _check(transaction, text, parameters, graph.database)
+                summary = await _checked(transaction, text, parameters, graph.database)
+                for notice in _notices(summary):
+                    on_notice(notice)
             with metered(session) as meter:
                 answer = await _read(await transaction.run(text, parameters), limit, meter)
             if answer.truncated:
@@ -93,9 +116,9 @@ def steps(plan: Row) -> Iterator[str]:
         pending.extend(step.get("children", ()))
 
 
-async def _check(
+async def _checked(
     transaction: neo4j.AsyncTransaction, text: str, parameters: Row, database: str
-) -> None:
+) -> neo4j.ResultSummary:
     words = cypher_text.words(text)
     if cypher_text.nesting(words) > MOST_NESTING:
         raise QueryRefused(f"The query nests more than {MOST_NESTING} deep.", remedy="Use WITH.")
@@ -110,6 +133,15 @@ async def _check(
     for step in steps(summary.plan):
         if not _READING.fullmatch(step):
             raise QueryRefused(f"The query does more than read the graph: it needs {step}.")
+    return summary
+
+
+def _notices(summary: neo4j.ResultSummary) -> Iterator[Notice]:
+    for status in summary.gql_status_objects:
+        if status.is_notification:
+            said = status.status_description.removeprefix("warn: ")
+            unknown, name = _UNKNOWN_NAMES.get(status.gql_status), re.search("`(.+)`", said)
+            yield Notice(name[1], unknown) if unknown and name else Notice(said, None)
 
 
 async def _read(result: neo4j.AsyncResult, limit: int, meter: Meter) -> QueryResult:

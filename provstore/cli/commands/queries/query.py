@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from provstore.cli import naming
-from provstore.cli.common import Json, connect, print_json, print_table
+from provstore.cli.common import Json, as_text, connect, print_json, print_table
 
 if TYPE_CHECKING:
     from provstore.model.queries import QueryResult, SavedQueries
@@ -82,7 +82,7 @@ def print_result(
         sys.stdout.buffer.write(result.to_csv().encode())
     else:
         print_table(result.columns, result.rows)
-    for note in naming.notes(result):
+    for note in naming.notes(result) + [f"Warning: {as_text(w)}" for w in result.warnings]:
         print(note, file=sys.stderr)
     if result.truncated:
         print(f"Only the first {len(result.rows):,} rows are shown; see --limit.", file=sys.stderr)

@@ -3,8 +3,8 @@
 from provstore.errors import Forbidden, InvalidRequest, Overloaded
 from provstore.model.access import Caller, Role
 from provstore.model.queries import CypherRequest, QueryResult
-from provstore.server.graph import cypher_text, read_only
-from provstore.server.service.queries import query_arguments, query_log
+from provstore.server.graph import cypher_text
+from provstore.server.service.queries import proofreading, query_arguments, query_log
 from provstore.server.state import Store
 
 # Each may keep a processor of Neo4j's busy until its time is up.
@@ -26,10 +26,7 @@ async def run(store: Store, caller: Caller, request: CypherRequest) -> QueryResu
         raise InvalidRequest("The query is empty.", remedy="", field="query")
 
     async def answer() -> QueryResult:
-        seconds = store.settings.query_seconds
-        return await read_only.run(
-            store.graph, request.query, parameters, limit=request.limit, seconds=seconds
-        )
+        return await proofreading.run(store, request.query, parameters, request.limit)
 
     asked = {"text": cypher_text.without_values(request.query), "subject_ids": sorted(subject_ids)}
     if len(_running) >= AT_ONCE:

@@ -7,7 +7,13 @@ from provstore.model.access import Caller, Role
 from provstore.model.queries import QueryRequest, QueryResult, SavedQueries, SavedQuery
 from provstore.server.graph import read_only
 from provstore.server.graph.connection import Row
-from provstore.server.service.queries import names, query_arguments, query_library, query_log
+from provstore.server.service.queries import (
+    names,
+    proofreading,
+    query_arguments,
+    query_library,
+    query_log,
+)
 from provstore.server.state import Store
 
 
@@ -53,11 +59,9 @@ async def consult(
 
 
 async def _answer(store: Store, query: SavedQuery, arguments: Row, limit: int) -> QueryResult:
+    if not query.built_in:
+        return await proofreading.run(store, query.text, arguments, limit)
+    text, seconds = f"CYPHER 5\n{query.text}", store.settings.query_seconds
     return await read_only.run(
-        store.graph,
-        f"CYPHER 5\n{query.text}" if query.built_in else query.text,
-        arguments,
-        limit=limit,
-        seconds=store.settings.query_seconds,
-        trusted=query.built_in,
+        store.graph, text, arguments, limit=limit, seconds=seconds, trusted=True
     )
