@@ -1,4 +1,4 @@
-"""The access report: everything that the store knows to be held on one person."""
+"""What is held on one person: the report for the privacy team, and the answer for the person."""
 
 from datetime import datetime
 
@@ -22,6 +22,13 @@ class AccessRequest(SubjectsRequest):
     report_id: Id = Field(default_factory=new_id)
     reference: Name | None = None
     exact: Exact = False
+
+
+class AnswerRequest(AccessRequest):
+    """The two names are printed in the answer, and stored nowhere."""
+
+    addressee: Name | None = Field(None, repr=False, description="The person's name")
+    sender: Name | None = Field(None, description="Who answers, and how to reach them")
 
 
 class StoredCopy(Reply):
@@ -58,15 +65,28 @@ class AccessItem(Reply):
     created_at: datetime
     expires_at: datetime | None
     held: bool
-    concerns_others: bool = Field(description="Review it before it goes to the requester")
+    concerns_others: bool = Field(description="It is also about, or mentions, someone else")
     copies: list[StoredCopy] = Field(description="Those not known to be gone")
     recipients: list[Delivery]
 
 
 class AccessReport(Naming):
+    """For the privacy team alone: it has locators, and records of others that name the person."""
+
     report_id: str
     reference: str | None
     requested_by: str
     made_at: datetime
     subject_ids: list[str] = Field(description="Pseudonyms, in the order of the request")
     items: list[AccessItem] = Field(description="Oldest first; a tombstone says who had it")
+
+
+class AccessAnswer(Naming):
+    """Only `html` is for the person."""
+
+    html: str = Field(repr=False, description="One document that needs no other file")
+    file_name: str
+    record_count: int = Field(description="How many records it describes, erased ones included")
+
+    def _repr_html_(self) -> str:
+        return self.html

@@ -9,7 +9,7 @@ from provstore.client.flow import Flow, get, operation, post, route
 from provstore.client.references import listed
 from provstore.model.base import checked
 from provstore.model.queries import CypherRequest, QueryRequest, QueryResult, SavedQueries
-from provstore.model.subjects import AccessReport, AccessRequest
+from provstore.model.subjects import AccessAnswer, AccessReport, AccessRequest, AnswerRequest
 
 
 class QueryCalls:
@@ -68,8 +68,29 @@ class QueryCalls:
     def access_report(
         self, subject_ids: str | Iterable[str], *, reference: str | None = None, exact: bool = False
     ) -> Flow[AccessReport]:
-        """Everything held on the one person whose ids these are. The request is recorded."""
+        """For the privacy team: all that is held on the person whose ids these are. Recorded."""
         request = checked(
             AccessRequest, subject_ids=listed(subject_ids), reference=reference, exact=exact
         )
         return post("/v1/access-reports", request, AccessReport)
+
+    @operation
+    def access_answer(
+        self,
+        subject_ids: str | Iterable[str],
+        *,
+        reference: str | None = None,
+        addressee: str | None = None,
+        sender: str | None = None,
+        exact: bool = False,
+    ) -> Flow[AccessAnswer]:
+        """The document to send to the person whose ids these are, as `.html`. It is recorded."""
+        request = checked(
+            AnswerRequest,
+            subject_ids=listed(subject_ids),
+            reference=reference,
+            addressee=addressee,
+            sender=sender,
+            exact=exact,
+        )
+        return post("/v1/access-answers", request, AccessAnswer)

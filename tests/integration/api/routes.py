@@ -135,6 +135,7 @@ ROUTES = {
     "POST /v1/subject-links/removal": Route(PRIVACY, 404, LINK),
     "POST /v1/subject-tags": Route(WRITER, 200, {"subject_ids": ["ann"]}),
     "POST /v1/access-reports": Route(PRIVACY, 200, {"subject_ids": ["letter-person"]}),
+    "POST /v1/access-answers": Route(PRIVACY, 200, {"subject_ids": ["letter-person"]}),
     "POST /v1/tasks/claim": Route({"worker"}, 200, {"sink": "index"}),
     "POST /v1/tasks/survey": Route({"worker"}, 200, {"sink": "index", "lease_id": "lease"}),
     "POST /v1/sightings/due": Route({"worker"}, 200, {"sink": "index"}),

@@ -1,9 +1,11 @@
 """`provstore subject`."""
 
+import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer import Argument
+from typer import Argument, Option
 
 from provstore.cli import naming
 from provstore.cli.common import Json, as_text, connect, print_fields, print_json, print_table
@@ -14,7 +16,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 subject = typer.Typer(
-    help="Report on a person's data, link their ids, or readmit them.", no_args_is_help=True
+    help="Report on a person's data, answer them, link their ids, or readmit them.",
+    no_args_is_help=True,
 )
 app.add_typer(subject, name="subject")
 
@@ -30,9 +33,9 @@ _DELIVERY = ("sink", "operator", "region", "purpose", "count", "last_at")
 def access(
     ids: _Ids, reference: Reference = None, exact: naming.Exact = False, as_json: Json = False
 ) -> None:
-    """Print what is held on a person: where, why, from whom, who received it and until when.
+    """List what is held on a person, with each copy's locator, for the privacy team.
 
-    The request is recorded. Exits 1 if nothing is held.
+    `subject answer` makes what can be sent. The request is recorded. Exits 1 if nothing is held.
     """
     report = connect().access_report(ids, reference=reference, exact=exact)
     if as_json:
@@ -45,6 +48,37 @@ def access(
         _section("Copies", _COPY, [(i, copy) for i in report.items for copy in i.copies])
         _section("Recipients", _DELIVERY, [(i, to) for i in report.items for to in i.recipients])
     raise typer.Exit(not report.items)
+
+
+@subject.command()
+def answer(
+    ids: _Ids,
+    out: Annotated[
+        Path | None,
+        Option("--out", "-o", dir_okay=False, help="An .html file; standard output if left out."),
+    ] = None,
+    reference: Reference = None,
+    addressee: Annotated[str | None, Option(help="The person's name, to print.")] = None,
+    sender: Annotated[str | None, Option(help="Who answers, and how to reach them.")] = None,
+    exact: naming.Exact = False,
+) -> None:
+    """Write the answer to a request for access: one HTML document to send or print.
+
+    The request is recorded. Exits 1 if nothing is held, which the document then says.
+    """
+    # Checked first, since a recorded answer counts as given.
+    if out and out.suffix.lower() not in (".html", ".htm"):
+        hint = "the answer is HTML, so name an .html file; a browser can print that as PDF"
+        raise typer.BadParameter(hint, param_hint="--out")
+    if out and not out.parent.is_dir():
+        raise typer.BadParameter("there is no such folder", param_hint="--out")
+    made = connect().access_answer(
+        ids, reference=reference, addressee=addressee, sender=sender, exact=exact
+    )
+    (out.write_bytes if out else sys.stdout.buffer.write)(made.html.encode())
+    for note in naming.notes(made):
+        print(note, file=sys.stderr)
+    raise typer.Exit(not made.record_count)
 
 
 @subject.command()

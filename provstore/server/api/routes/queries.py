@@ -1,11 +1,12 @@
 """Saved queries, ad-hoc Cypher and access reports."""
 
 from fastapi import Request
+from fastapi.responses import HTMLResponse
 
 from provstore.model.queries import CypherRequest, QueryRequest, QueryResult, SavedQueries
-from provstore.model.subjects import AccessReport, AccessRequest
+from provstore.model.subjects import AccessAnswer, AccessReport, AccessRequest, AnswerRequest
 from provstore.server.api.routing import PathId, asking, v1_router
-from provstore.server.service.queries import access_reports, adhoc, saved
+from provstore.server.service.queries import access_reports, adhoc, answer, saved
 
 router = v1_router("queries")
 
@@ -29,5 +30,16 @@ async def run_cypher(http: Request, body: CypherRequest) -> QueryResult:
 
 @router.post("/access-reports")
 async def make_access_report(http: Request, body: AccessRequest) -> AccessReport:
-    """Everything held on one person. The request is recorded."""
+    """Everything held on one person, for the privacy team. The request is recorded."""
     return await access_reports.make(*asking(http), body)
+
+
+@router.post(
+    "/access-answers",
+    response_model=AccessAnswer,
+    responses={200: {"content": {"text/html": {"schema": {"type": "string"}}}}},
+)
+async def make_access_answer(http: Request, body: AnswerRequest) -> AccessAnswer | HTMLResponse:
+    """The document to send to the person; alone with `Accept: text/html`. It is recorded."""
+    made = await answer.make(*asking(http), body)
+    return HTMLResponse(made.html) if "text/html" in http.headers.get("accept", "") else made

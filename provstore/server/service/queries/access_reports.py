@@ -13,6 +13,11 @@ from provstore.server.state import Store
 
 
 async def make(store: Store, caller: Caller, request: AccessRequest) -> AccessReport:
+    return AccessReport.model_validate(await gather(store, caller, request))
+
+
+async def gather(store: Store, caller: Caller, request: AccessRequest) -> Row:
+    """Shaped as `AccessReport`, with times as text."""
     caller.require(Role.PRIVACY)
     subjects.refuse_naming(request.subject_ids, reference=request.reference)
     tenant = caller.tenant
@@ -28,7 +33,7 @@ async def make(store: Store, caller: Caller, request: AccessRequest) -> AccessRe
         for copy in item["copies"]:
             copy["locator"] = store.keys.decrypt(copy["encrypted_locator"])
     about = named.findings | {"subject_ids": named.named, "requested_by": caller.name}
-    return AccessReport.model_validate(asked | recorded | found | about)
+    return asked | recorded | found | about
 
 
 def _concerning_others(items: list[Row]) -> set[str]:
