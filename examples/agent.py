@@ -1,4 +1,10 @@
-"""An agent with a tool, a thread and long-term memory. What it hears is not yet what it knows."""
+"""An agent with a tool and a thread, whose long-term memory takes a fact only once it is verified.
+
+It also needs: pip install langgraph
+"""
+
+from pathlib import Path
+from tempfile import mkdtemp
 
 from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
@@ -13,6 +19,42 @@ from provstore.integrations.langchain import GovernedChatModel, GovernedTool
 from provstore.integrations.langgraph import GovernedCheckpointer, GovernedStore
 from provstore.integrations.workers import work
 
+POLICY = """
+[sinks.model]
+purposes = ["support"]
+maximum_sensitivity = "PERSONAL"
+minimum_integrity = "UNTRUSTED"
+payload = "full"
+
+[sinks.orders]
+purposes = ["support"]
+maximum_sensitivity = "PERSONAL"
+minimum_integrity = "UNTRUSTED"
+payload = "full"
+
+[sinks.threads]
+purposes = ["support"]
+maximum_sensitivity = "PERSONAL"
+minimum_integrity = "UNTRUSTED"
+payload = "full"
+connector = { kind = "worker" }
+
+[sinks.memory]
+purposes = ["support"]
+maximum_sensitivity = "PERSONAL"
+minimum_integrity = "ASSERTED"
+payload = "full"
+connector = { kind = "worker" }
+
+[sinks.memory-candidates]
+purposes = ["support"]
+maximum_sensitivity = "PERSONAL"
+minimum_integrity = "UNTRUSTED"
+payload = "full"
+retention_days = 14
+connector = { kind = "worker" }
+"""
+
 # A script stands in for a hosted model, so that the example needs no key.
 CALL = {"name": "change_address", "args": {"address": "4 Mill Lane"}, "id": "call-1"}
 SCRIPT = iter([AIMessage("", tool_calls=[CALL]), AIMessage("I have noted your new address.")])
@@ -25,7 +67,9 @@ def change_address(address: str, runtime: ToolRuntime) -> str:
     return "noted"
 
 
-client = provstore.local("examples/policy.toml")
+policy = Path(mkdtemp(), "policy.toml")
+policy.write_text(POLICY)
+client = provstore.local(policy)
 model = GovernedChatModel(GenericFakeChatModel(messages=SCRIPT), sink="model")
 memory = GovernedStore(InMemoryStore(), sink="memory", quarantine="memory-candidates")
 saver = InMemorySaver()

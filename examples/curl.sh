@@ -1,15 +1,19 @@
 #!/bin/sh
 # A letter, its summary, a decision and an erasure, over plain HTTP.
 #
-#   provstore serve --policy examples/policy.toml
-#   PROVSTORE_URL=... PROVSTORE_TOKEN=$(provstore token create me --role admin) sh examples/curl.sh
+# It needs a server. In any folder, and in another terminal:
+#
+#   provstore init && provstore serve --policy policy.toml
 set -eu
+
+url=${PROVSTORE_URL:-http://127.0.0.1:8700}
+token=${PROVSTORE_TOKEN:-$(provstore token create curl-example --role writer --role privacy)}
 
 api() {
     path=$1
     shift
-    curl --silent --show-error --fail-with-body "$PROVSTORE_URL/v1/$path" \
-        --header "Authorization: Bearer $PROVSTORE_TOKEN" --header "Content-Type: application/json" "$@"
+    curl --silent --show-error --fail-with-body "$url/v1/$path" \
+        --header "Authorization: Bearer $token" --header "Content-Type: application/json" "$@"
     echo
 }
 
@@ -18,7 +22,7 @@ run=$(date +%s)-$$
 
 api envelopes --data '{
   "object_id": "letter-'"$run"'", "subject_ids": ["customer-'"$run"'"], "sensitivity": "PERSONAL",
-  "purposes": ["support"], "allowed_sinks": ["judge"], "retention_days": 90
+  "purposes": ["complaint-investigation"], "allowed_sinks": ["judge"], "retention_days": 90
 }'
 
 # It asks to be PUBLIC, and the reply lists that under "clamped".
@@ -29,7 +33,7 @@ api envelopes --data '{
 
 may_the_judge_see_it() {
     api decisions --data '{
-      "object_ids": ["summary-'"$run"'"], "sink": "judge", "purpose": "support",
+      "object_ids": ["summary-'"$run"'"], "sink": "judge", "purpose": "complaint-investigation",
       "subject_ids": ["customer-'"$run"'"]
     }'
 }

@@ -1,8 +1,39 @@
 """A letter, its summary, and what each of four recipients may see of it."""
 
+from pathlib import Path
+from tempfile import mkdtemp
+
 import provstore
 
-client = provstore.local("examples/policy.toml")
+POLICY = """
+[sinks.judge]
+purposes = ["support"]
+maximum_sensitivity = "PERSONAL"
+minimum_integrity = "UNTRUSTED"
+payload = "redacted"
+
+[sinks.trace]
+purposes = ["support"]
+maximum_sensitivity = "PERSONAL"
+minimum_integrity = "UNTRUSTED"
+payload = "metadata"
+
+[sinks.memory]
+purposes = ["support"]
+maximum_sensitivity = "PERSONAL"
+minimum_integrity = "ASSERTED"
+payload = "full"
+
+[sinks.analytics]
+purposes = ["support"]
+maximum_sensitivity = "INTERNAL"
+minimum_integrity = "UNTRUSTED"
+payload = "full"
+"""
+
+policy = Path(mkdtemp(), "policy.toml")
+policy.write_text(POLICY)
+client = provstore.local(policy)
 
 
 @client.step

@@ -1,6 +1,13 @@
-"""A FastAPI service on the plain OpenAI SDK, and an erasure that names the provider."""
+"""A FastAPI service on the plain OpenAI SDK, and an erasure that names the provider.
 
-from echo import ECHO
+It also needs: pip install openai httpx2
+"""
+
+import json
+from pathlib import Path
+from tempfile import mkdtemp
+
+import httpx2
 from fastapi import Body, FastAPI
 from fastapi.testclient import TestClient
 from openai import OpenAI
@@ -9,8 +16,27 @@ import provstore
 from provstore.integrations.asgi import ScopeMiddleware
 from provstore.integrations.http import governed
 
-client, app = provstore.local("examples/policy.toml"), FastAPI()
-openai = OpenAI(api_key="none", http_client=governed("judge", transport=ECHO))
+POLICY = """
+[sinks.model]
+purposes = ["support"]
+maximum_sensitivity = "PERSONAL"
+minimum_integrity = "UNTRUSTED"
+payload = "redacted"
+"""
+
+
+def echo(request):
+    """Stands in for OpenAI, so that the example needs no key. It repeats what it was sent."""
+    said = json.loads(request.content)["messages"][-1]["content"]
+    message = {"role": "assistant", "content": f"The model saw: {said}"}
+    return httpx2.Response(200, json={"choices": [{"index": 0, "message": message}]})
+
+
+policy = Path(mkdtemp(), "policy.toml")
+policy.write_text(POLICY)
+client = provstore.local(policy)
+app = FastAPI()
+openai = OpenAI(api_key="none", http_client=governed("model", transport=httpx2.MockTransport(echo)))
 CASE = {"purpose": "support", "retention_days": 90}
 # A real service takes the subject from its login.
 app.add_middleware(ScopeMiddleware, lambda r: client.scope(subject=r.headers["user"], **CASE))

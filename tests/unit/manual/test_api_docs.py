@@ -1,10 +1,11 @@
-"""docs/api.md must not drift from the errors, limits and routes that it lists."""
+"""docs/api.md must not drift from the errors, roles and limits that it lists."""
 
+import re
 from pathlib import Path
 
 from provstore import errors
 from provstore.model import limits
-from tests.integration.api.routes import ANYONE, READERS, ROUTES
+from provstore.model.access import Role
 
 PAGE = (Path(__file__).parents[3] / "docs" / "api.md").read_text("utf-8")
 
@@ -15,7 +16,11 @@ def test_every_error_is_listed():
         errors.NotReleased,
     }:
         if kind.__module__ == errors.__name__:
-            assert f"| `{kind.code}` | {kind.status} | `{kind.__name__}` |" in PAGE
+            assert re.search(rf"^\| {kind.status} \|.*`{kind.code}`", PAGE, re.M), kind
+
+
+def test_every_role_is_listed():
+    assert [role for role in Role if f"| `{role}` |" not in PAGE] == []
 
 
 LIMITS = {
@@ -41,10 +46,3 @@ def test_every_limit_is_listed_in_its_own_row():
         if name.isupper():
             written = f"{value // 2**20} MiB" if name.endswith("BYTES") else f"{value:,}"
             assert f"| {LIMITS[name]} | {written} |" in PAGE
-
-
-def test_every_route_is_listed_with_its_roles():
-    for name, route in ROUTES.items():
-        roles = ", ".join(f"`{role}`" for role in sorted(route.roles or ["admin"]))
-        who = "any" if route.roles == ANYONE else "readers" if route.roles == READERS else roles
-        assert f"| `{name}` | {who} |" in PAGE

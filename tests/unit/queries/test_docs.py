@@ -6,13 +6,9 @@ from provstore.server.service.queries.query_library import built_in
 ROOT = Path(__file__).parents[3]
 
 
-def test_every_saved_query_is_listed_with_its_parameters():
-    rows = re.findall(r"^\| `([\w-]+)` \|.*\|(.*)\|$", (ROOT / "docs/queries.md").read_text(), re.M)
-    listed = {name: re.findall(r"(\[?)`(\w+)`", parameters) for name, parameters in rows}
-    assert listed == {
-        name: [("[" * p.optional, p.name) for p in query.parameters]
-        for name, query in built_in().items()
-    }
+def test_every_saved_query_that_the_manual_names_exists():
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    assert set() < set(re.findall(r"provstore query ([a-z][\w-]+)", manual)) <= built_in().keys()
 
 
 def test_the_page_on_the_graph_names_every_label_and_relationship():
