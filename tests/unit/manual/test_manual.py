@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from typer import Context
 from typer.main import get_command
 
 from provstore.cli import build_app
@@ -61,7 +62,7 @@ def test_every_command_that_is_shown_exists_and_takes_those_options():
         command, words = root, shlex.split(line, comments=True)
         while hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
-        command.make_context(line, words)
+        command.make_parser(Context(command)).parse_args(words)
 
 
 def test_every_policy_that_is_shown_is_valid():
