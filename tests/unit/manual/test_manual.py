@@ -55,7 +55,7 @@ def test_the_pages_that_the_code_names_exist():
 
 def test_every_command_that_is_shown_exists_and_takes_those_options():
     script = "".join(text for page in PAGES for text in blocks(page, "bash", "sh", "console"))
-    lines = re.findall(r"^(?:\$ )?provstore ([^<>\n]*)", script.replace("\\\n", ""), re.M)
+    lines = re.findall(r"^(?:\$ )?provstore (.*)", script.replace("\\\n", ""), re.M)
     assert len(lines) > 30
     root = get_command(build_app())
     for line in lines:
