@@ -8,7 +8,6 @@ from provstore.client.operations.decisions.decide import DecisionCalls
 from provstore.client.references import id_of
 from provstore.client.scope.context import current_ledger
 from provstore.client.scope.ledger import Ledger, Row
-from provstore.client.scope.sinks import view_of_all
 from provstore.client.stand_ins import UNSENT
 from provstore.client.views.build import build_views
 from provstore.client.views.view import Item, View
@@ -54,18 +53,6 @@ def ask_about_all(
     row = ledger.bare(transform, parent_ids)
     step = yield from ledger.ask([sink], [*parent_ids, row["object_id"]], inputs=[row])
     return step, [row["object_id"]]
-
-
-def released_query(ledger: Ledger, query: Any, sink: str) -> Flow[Any]:
-    """A search query as the sink that embeds it may see it. Raises `NotReleased` if it may not."""
-    step, own_ids = yield from ask_about_all(ledger, sink, "query")
-    view = view_of_all(ledger, step, query, own_ids)
-    if not view:
-        raise view.refusal(
-            "The search was not made. If another recipient embeds this store's queries, "
-            "give the wrapper that sink as `embedder`."
-        )
-    return view.content
 
 
 def views_to_embed(

@@ -8,7 +8,7 @@ from langchain_core.embeddings import Embeddings
 
 from provstore.client.flow import Flow, Invoke
 from provstore.client.scope.context import awaiting, blocking, current_ledger
-from provstore.integrations.shared import released_query
+from provstore.integrations.searches import Search
 
 
 class GovernedEmbeddings(Embeddings):
@@ -28,5 +28,5 @@ class GovernedEmbeddings(Embeddings):
         return await awaiting(self._embed(self._embeddings.aembed_documents, texts))
 
     def _embed(self, embed: Callable[[Any], Any], content: Any) -> Flow[Any]:
-        released = yield from released_query(current_ledger(), content, self._sink)
+        released = yield from Search(current_ledger()).query(content, self._sink)
         return (yield Invoke(partial(embed, released)))

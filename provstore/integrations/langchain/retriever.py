@@ -13,7 +13,7 @@ from provstore.client.flow import Flow, Invoke
 from provstore.client.scope.context import awaiting, blocking, current_ledger
 from provstore.client.scope.search import Sieve
 from provstore.integrations.langchain import documents
-from provstore.integrations.shared import released_query
+from provstore.integrations.searches import Search
 
 
 class GovernedRetriever(BaseRetriever):
@@ -43,8 +43,8 @@ class GovernedRetriever(BaseRetriever):
         self, invoke: Callable[..., Any], query: str, options: dict[str, Any]
     ) -> Flow[list[Document]]:
         ledger = current_ledger()
-        asked = yield from released_query(
-            ledger, [query, options] if options else query, self.embedder or self.sink
+        asked = yield from Search(ledger).query(
+            [query, options] if options else query, self.embedder or self.sink
         )
         query, options = asked if options else (asked, {})
         # The caller's callbacks would be shown the results before the gate.

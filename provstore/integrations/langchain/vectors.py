@@ -22,7 +22,8 @@ from provstore.integrations.langchain.handlers import check_handlers
 from provstore.integrations.langchain.indexing import Indexing
 from provstore.integrations.langchain.places import place_of
 from provstore.integrations.langchain.shelf import Run, Shelf
-from provstore.integrations.shared import AsyncMethods, released_query
+from provstore.integrations.searches import Search
+from provstore.integrations.shared import AsyncMethods
 
 # Choosing for diversity costs the square of the number chosen.
 _MOST_DIVERSE = 128
@@ -43,9 +44,10 @@ def _searches(name: str) -> tuple[Any, Any]:
 class GovernedVectorStore(VectorStore):
     """`sink` names this one collection in the policy.
 
-    Queries and documents are decided for `embedder`, which is `sink` unless given. With `reader`,
-    a search also drops what that sink may not see. `identify` gives the object id of a document
-    that was stored unwrapped. A search looks at `most_hits` hits at most.
+    Queries and documents are decided for `embedder`, and other arguments, such as a filter, for
+    `filter_sink`; each is `sink` unless given. With `reader`, a search also drops what that sink
+    may not see. `identify` gives the object id of a document that was stored unwrapped. A search
+    looks at `most_hits` hits at most.
     """
 
     def __init__(
@@ -54,6 +56,7 @@ class GovernedVectorStore(VectorStore):
         sink: str,
         *,
         embedder: str | None = None,
+        filter_sink: str | None = None,
         reader: str | None = None,
         identify: documents.Identify | None = None,
         most_hits: int = 1_000,
@@ -69,7 +72,7 @@ class GovernedVectorStore(VectorStore):
         self._store, self._sinks = store, [sink, reader] if reader else [sink]
         self._embedder, self._either_form = embedder or sink, EitherForm(store)
         self._describe = partial(documents.as_candidate, identify=identify)
-        self._most_hits = most_hits
+        self._filter_sink, self._most_hits = filter_sink or sink, most_hits
 
     @property
     def embeddings(self) -> Embeddings | None:
@@ -144,8 +147,9 @@ class GovernedVectorStore(VectorStore):
     def _add(
         self, store: Any, run: Run, given: Iterable[Document], ids: Any = None, **options: Any
     ) -> Flow[list[str]]:
-        shelf = Shelf(store, run, options)
-        return Indexing(shelf, self.sink, self._embedder).add(list(given), ids)
+        options = yield from Search(current_ledger()).options(options, self._filter_sink)
+        indexing = Indexing(Shelf(store, run, options), self.sink, self._embedder)
+        return (yield from indexing.add(list(given), ids))
 
     def _get(self, store: Any, ids: Sequence[str]) -> Flow[list[Document]]:
         sieve = Sieve(current_ledger(), *self._sinks)
@@ -158,17 +162,19 @@ class GovernedVectorStore(VectorStore):
     def _search(
         self, search: Callable[..., Any], name: str, *args: Any, **options: Any
     ) -> Flow[list[Any]]:
-        ledger, query, rest = current_ledger(), args[:1], args[1:]
+        ledger = current_ledger()
         check_handlers()
-        if not name.endswith("by_vector"):
-            text = query[0] if query else options.pop("query")
-            query = ((yield from released_query(ledger, text, self._embedder)),)
-        options |= dict(zip(("k", "fetch_k", "lambda_mult"), rest, strict=False))
+        is_text, asking = not name.endswith("by_vector"), Search(ledger)
+        query = args[0] if args else options.pop("query" if is_text else "embedding")
+        if is_text:
+            query = yield from asking.query(query, self._embedder)
+        options |= dict(zip(("k", "fetch_k", "lambda_mult"), args[1:], strict=False))
+        options = yield from asking.options(options, self._filter_sink)
         k, is_diverse = options.pop("k", 4), name.startswith("max_marginal")
 
         def fetch(count: int) -> Flow[Any]:
             pool = {"fetch_k": max(options.get("fetch_k", 20), count)} if is_diverse else {}
-            return (yield Invoke(partial(search, *query, k=count, **options | pool)))
+            return (yield Invoke(partial(search, query, k=count, **options | pool)))
 
         most = min(self._most_hits, _MOST_DIVERSE) if is_diverse else self._most_hits
         sieve = Sieve(ledger, *self._sinks)

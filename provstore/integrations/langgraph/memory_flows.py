@@ -16,7 +16,8 @@ from provstore.client.views import view as views
 from provstore.errors import InvalidRequest, NotFound, NotReleased
 from provstore.integrations.langgraph import memories
 from provstore.integrations.langgraph.memories import KEY, QUARANTINE, Labelled, Memory
-from provstore.integrations.shared import not_stored, released_query, report_deleted, views_to_embed
+from provstore.integrations.searches import Search
+from provstore.integrations.shared import not_stored, report_deleted, views_to_embed
 from provstore.model.decisions import Verdict
 from provstore.model.envelopes import Envelope
 
@@ -31,6 +32,7 @@ class Remembering:
     sink: str
     quarantine: str | None
     embedder: str | None
+    filter_sink: str
     identify: Callable[[Item], str | None] | None
     most_hits: int
     ledger: Ledger = field(default_factory=current_ledger)
@@ -84,9 +86,12 @@ class Remembering:
             found = yield from sieve.sift(map(self._describe, filter(None, items)))
             return memories.as_memory(found[0]) if found else None
         if isinstance(op, SearchOp):
+            asking = Search(self.ledger)
             if op.query and self.embedder:
-                query = yield from released_query(self.ledger, op.query, self.embedder)
-                op = op._replace(query=query)
+                op = op._replace(query=(yield from asking.query(op.query, self.embedder)))
+            if op.filter:
+                released = yield from asking.options({"filter": op.filter}, self.filter_sink)
+                op = op._replace(**released)
             found = yield from sieve.search(
                 partial(self._top, op), self._describe_visible, op.offset + op.limit, self.most_hits
             )

@@ -17,7 +17,8 @@ class GovernedStore(BaseStore):
 
     There it is out of reach of `get` and `search` until it is verified and promoted. `identify`
     gives the object id of an item that was stored unwrapped. `embedder` is the sink that embeds
-    the store's values and queries, if that is not the store itself.
+    the store's values and queries, if that is not the store itself. A search's filter is decided
+    for `filter_sink`, which is `sink` unless given.
     """
 
     def __init__(
@@ -27,12 +28,13 @@ class GovernedStore(BaseStore):
         *,
         quarantine: str | None = None,
         embedder: str | None = None,
+        filter_sink: str | None = None,
         identify: Callable[[Item], str | None] | None = None,
         most_hits: int = 1_000,
     ) -> None:
         self._store, self.sink, self.quarantine = Backend(store), sink, quarantine
         embedder = (embedder or sink) if self._store.embeds else None
-        self._settings = sink, quarantine, embedder, identify, most_hits
+        self._settings = sink, quarantine, embedder, filter_sink or sink, identify, most_hits
         self.supports_ttl, self.ttl_config = store.supports_ttl, store.ttl_config
         self.connector = MemoryConnector(self._store.batch, place_of(store))
 

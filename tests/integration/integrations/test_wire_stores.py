@@ -4,6 +4,7 @@ import asyncio
 import shutil
 import threading
 import uuid
+from functools import partial
 
 import chromadb
 import psycopg
@@ -19,6 +20,7 @@ from langchain_postgres import PGVector
 from langchain_qdrant import QdrantVectorStore
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.store.memory import InMemoryStore
+from qdrant_client.models import FieldCondition, Filter, MatchValue
 from sqlalchemy.ext.asyncio import create_async_engine
 
 from provstore import AsyncClient
@@ -82,6 +84,75 @@ def test_a_retrievers_keyword_arguments_are_reduced_with_its_query(serving):
     whole, (query, reduced) = received
     assert whole == ("refunds", {"top": 3, "filter": {"author": CANARY}})
     assert (query, reduced["top"], reduced["filter"]["author"][:7]) == ("refunds", 3, "[EMAIL_")
+
+
+class Listening(InMemoryVectorStore):
+    def __init__(self):
+        super().__init__(embedding())
+        self.heard = []
+
+    def similarity_search(self, query, k=4, **options):
+        return self.heard.append(options) or []
+
+    similarity_search_by_vector = similarity_search
+
+    def add_documents(self, documents, ids=None, **options):
+        return self.heard.append(options) or ids
+
+
+class ListeningMemory(InMemoryStore):
+    heard: list
+
+    def batch(self, ops):
+        self.heard += [{"filter": op.filter} for op in ops]
+        return super().batch(ops)
+
+
+def heard_by_store(form, sink, given, **options):
+    raw = ListeningMemory() if form == "memory" else Listening()
+    raw.heard = []
+    store = (GovernedStore if form == "memory" else GovernedVectorStore)(raw, sink, **options)
+    calls = {
+        "search": lambda: store.similarity_search("refunds", filter=given),
+        "by vector": lambda: store.similarity_search_by_vector([0.0] * 6, filter=given),
+        "add": lambda: store.add_texts(["refunds"], filter=given),
+        "memory": lambda: store.search(("notes",), filter=given),
+    }
+    try:
+        calls[form]()
+    except NotReleased as refusal:
+        return refusal.reason, raw.heard
+    return raw.heard[0]["filter"]
+
+
+@pytest.mark.parametrize("form", ["search", "by vector", "add", "memory"])
+def test_a_filter_is_content_for_the_store_whoever_embeds(serving, form):
+    given = {"author": CANARY, "year": {"$gt": 2020}}
+    heard = partial(heard_by_store, form, given=given, embedder="index")
+    with serving():
+        assert heard("index") is given
+        reduced = heard("redacted-index")
+        assert (reduced["author"][:7], reduced["year"]) == ("[EMAIL_", {"$gt": 2020})
+        assert heard("public-model") == ("too-sensitive", [])
+        assert heard("crm") == ("field-not-listed", [])
+        assert heard("index", filter_sink="judge") == reduced
+
+
+def test_a_stores_own_kind_of_filter_goes_whole_or_not_at_all(serving):
+    def by(author):
+        return Filter(must=[FieldCondition(key="author", match=MatchValue(value=author))])
+
+    with serving():
+        assert heard_by_store("search", "redacted-index", by("staff")) == by("staff")
+        assert heard_by_store("search", "redacted-index", by(CANARY)) == ("unalterable", [])
+        assert heard_by_store("search", "redacted-index", bool) is bool
+
+
+def test_a_filter_costs_no_request_where_the_store_embeds_the_query(admin, serving, requests_of):
+    paths = requests_of(admin)
+    with serving():
+        heard_by_store("search", "index", {"author": CANARY})
+    assert paths == ["/v1/steps"]
 
 
 def test_the_embedder_is_a_recipient_and_its_query_lowers_no_label(admin, serving, cypher, tenant):
