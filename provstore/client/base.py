@@ -19,6 +19,7 @@ from provstore.client.operations.sweeps.people import PeopleCalls
 from provstore.client.operations.sweeps.requests import RequestCalls
 from provstore.client.operations.sweeps.worker import WorkerCalls
 from provstore.client.scope.calls import ScopeCalls
+from provstore.client.scope.reading import ReadingCalls
 
 
 class BaseClient(
@@ -31,6 +32,7 @@ class BaseClient(
     QueryCalls,
     ScopeCalls,
     DecisionCalls,
+    ReadingCalls,
     ViewCalls,
     JudgeCalls,
     CacheCalls,

@@ -7,7 +7,8 @@ it alone, and edges grow with the number of steps instead of its square.
 
 import threading
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import Any, Protocol, TypeAlias
 
@@ -97,6 +98,9 @@ class Ledger:
         self._started_at = datetime.now(UTC)
         self._read: dict[str, None] = {}
         self.ever_read: set[str] = set()
+        self._watches: dict[object, dict[str, None]] = {}
+        self.answered_by: set[str] = set()
+        """The sinks that have answered a request of a model's SDK in this scope."""
         self.set_aside: list[str] = []
         """What `rebuild` dropped from the parents. A graph's state may still hold it."""
         # Objects made here that are known to be about the scope's subjects.
@@ -112,6 +116,11 @@ class Ledger:
         return self.entries > 0
 
     @property
+    def is_continued(self) -> bool:
+        """Whether it has taken in another scope's lineage."""
+        return bool(self._handed_over)
+
+    @property
     def parent_ids(self) -> list[str]:
         """What the next product derives from."""
         with self._lock:
@@ -124,6 +133,20 @@ class Ledger:
                 self._read.pop(id_, None)
             self._read.update(dict.fromkeys(ids := ids_of(objects)))
             self.ever_read.update(ids)
+            for watch in self._watches.values():
+                watch.update(dict.fromkeys(ids))
+
+    @contextmanager
+    def watching(self) -> Iterator[Collection[str]]:
+        """All that is read during the block, whether or not it had been read before."""
+        key = object()
+        with self._lock:
+            read = self._watches[key] = {}
+        try:
+            yield read
+        finally:
+            with self._lock:
+                del self._watches[key]
 
     def read_headers(self, headers: Headers | str) -> None:
         self._handed_over.update(ids := ids_in(headers))

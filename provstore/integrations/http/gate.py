@@ -12,6 +12,7 @@ import httpx2
 
 from provstore.client.flow import Flow
 from provstore.client.scope.context import current_ledger
+from provstore.client.scope.ledger import Ledger
 from provstore.client.scope.sinks import view_of_all
 from provstore.client.views.outgoing import is_word
 from provstore.errors import NotReleased
@@ -31,6 +32,8 @@ def released(request: httpx2.Request, sink: str) -> Flow[httpx2.Request]:
             remedy="Use the provider's HTTP API, or pass each message through `scope.show`.",
             reason="unreadable",
         )
+    if not ledger.observe_only:
+        _require_lineage_of_earlier_turn(ledger, body, sink)
     read = ledger.parent_ids
     prompt = ledger.bare("prompt", read)
     own_ids = [prompt["object_id"]]
@@ -50,7 +53,20 @@ def released(request: httpx2.Request, sink: str) -> Flow[httpx2.Request]:
     if step.outputs:
         ledger.read(own_ids, in_place_of=read)
         ledger.produced(step.outputs)
+        ledger.answered_by.add(sink)
     return request
+
+
+def _require_lineage_of_earlier_turn(ledger: Ledger, body: Any, sink: str) -> None:
+    """The provider would add that turn to the prompt, and the answer would lack its labels."""
+    names_one = isinstance(body, dict) and body.get("previous_response_id")
+    if names_one and not (ledger.is_continued or sink in ledger.answered_by):
+        raise NotReleased(
+            "`previous_response_id` names a turn whose lineage this scope does not have.",
+            remedy="Keep `scope.headers()` beside that id, and open the next scope with "
+            "`continues=` those headers.",
+            reason="no-lineage",
+        )
 
 
 def _body_of(request: httpx2.Request) -> Any:

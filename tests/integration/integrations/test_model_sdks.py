@@ -5,6 +5,7 @@ import json
 import pickle
 import re
 import ssl
+from functools import partial
 
 import anthropic
 import openai
@@ -247,3 +248,20 @@ def test_both_clients_gate_a_frameworks_blocking_and_async_calls(serving, endpoi
 def test_a_class_that_would_ignore_one_client_is_refused():
     with pytest.raises(InvalidRequest, match="OpenAI does not take both"):
         http_clients(openai.OpenAI, "model")
+
+
+def test_a_turn_that_the_provider_holds_is_continued_only_with_its_lineage(sdk, serving, endpoint):
+    create = partial(sdk("model").responses.create, model=MODEL, input=SAID)
+    with serving() as scope:
+        create(previous_response_id=create().id)
+        earlier = scope.headers()
+    endpoint.reset()
+    with serving() as scope:
+        scope.admit()
+        with pytest.raises(NotReleased, match="continues="):
+            create(previous_response_id="resp_1")
+    assert endpoint.received == []
+    for options in ({"continues": earlier}, {"observe_only": True}):
+        with serving(**options):
+            create(previous_response_id="resp_1")
+    assert [one.json["previous_response_id"] for one in endpoint.received] == ["resp_1"] * 2

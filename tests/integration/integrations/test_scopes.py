@@ -302,3 +302,54 @@ def test_an_observer_withholds_nothing_and_says_what_it_would_have(admin, servin
     assert scope.report.unrecorded == {"inactive-parent": 1}
     assert "OBSERVE-ONLY" in caplog.text
     assert "1 would have been withheld" in caplog.text
+
+
+CASE = ("support", "ada")
+HANDING_BACK = {
+    "project": lambda client, note: client.project(note, "text", "index", *CASE),
+    "project_many": lambda client, note: client.project_many([(note, "text")], "index", *CASE),
+    "project_for_judge": lambda client, note: client.project_for_judge(note, "x", "index", *CASE),
+    "judge": lambda client, note: client.judge(note, "x", "index", *CASE, judges={"index": len}),
+    "cached": lambda client, note: client.cached({}, "why", lambda: "text", note, "index", *CASE),
+}
+
+
+@pytest.fixture
+def diagnosis(admin):
+    labels = PUBLIC | {"sensitivity": "RESTRICTED", "subject_ids": "ada", "retention_days": 1}
+    return admin.admit(**labels)
+
+
+@pytest.mark.parametrize("call", HANDING_BACK)
+def test_what_the_client_hands_back_in_a_scope_counts_as_read(admin, serving, diagnosis, call):
+    with serving() as scope:
+        assert scope.show("a prompt", "model")
+        HANDING_BACK[call](admin, diagnosis)
+        assert scope.show("a prompt that quotes it", "model").reason == "too-sensitive"
+
+
+def test_a_denied_view_and_another_tenants_are_not_read(admin, client_for, serving, diagnosis):
+    other = client_for("app", "writer", tenant=f"{admin.whoami().tenant}-b")
+    with serving() as scope:
+        assert not admin.project(diagnosis, "text", "model", *CASE)
+        assert other.project(other.admit(**PUBLIC), "text", "model", *CASE)
+        assert scope.parent_ids == []
+
+
+@pytest.mark.parametrize("form", ["blocking", "async"])
+def test_a_cached_answer_derives_from_what_was_read_to_make_it(admin, serving, diagnosis, form):
+    terms, cache = admin.admit(**PUBLIC), {}
+
+    def ask(client):
+        with serving(client=client) as scope:
+            yield client.cached(
+                cache, "why", lambda: scope.read(diagnosis) or "asthma", terms, "answers", *CASE
+            )
+
+    async def awaited():
+        async with AsyncClient(admin.url, admin.token) as client:
+            return [await answer for answer in ask(client)]
+
+    [answer] = ask(admin) if form == "blocking" else asyncio.run(awaited())
+    assert (answer.content, answer.reason, cache) == ("asthma", "too-sensitive", {})
+    assert set(admin.get(answer.object_id).parent_ids) == {terms.object_id, diagnosis.object_id}
