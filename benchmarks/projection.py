@@ -65,7 +65,12 @@ def _decisions(bench: Bench) -> Iterator[Comparison]:
     request = partial(
         DecisionRequest, object_ids=ids, sink=ASKED[0], purpose=ASKED[1], subject_ids=[ASKED[2]]
     )
-    prepared = iter([disclosures.parameters(store, caller, request()) for _ in range(2 * rounds)])
+    prepared = iter(
+        [
+            disclosures.parameters([disclosures.prepare(store, caller, request())])
+            for _ in range(2 * rounds)
+        ]
+    )
     decide, project, bare = bench.medians(
         lambda: client.decide(ids, *ASKED),
         lambda: client.project_many(items, *ASKED),

@@ -5,21 +5,21 @@
 MERGE (location:Location {locator_hash: row.copy.locator_hash})
 SET location._lock = true REMOVE location._lock
 // Of many copies that one request puts in one file, only the first looks at the others.
-WITH *, toString($digest) + toString(datetime()) AS request
-WITH *, CASE WHEN $observe_only OR location.free_for = request THEN []
+WITH *, $tenant + disclosure.disclosure_id + toString(datetime()) AS asking
+WITH *, CASE WHEN $observe_only OR location.free_for = asking THEN []
   ELSE [(location)<-[:AT]-(other) WHERE other.tenant = $tenant OR sink.place IS NOT NULL | other] END AS others
 WITH *, CASE
   WHEN any(other IN others WHERE other.tenant <> $tenant AND other.cleared_at IS NULL) THEN 'locator-taken'
   WHEN any(other IN others WHERE other.lease_id IS NOT NULL AND other.due_at > datetime()) THEN 'locator-busy'
 END AS found, datetime() + duration({days: coalesce(sink.retention_days, 0)}) AS sink_limit
-FOREACH (_ IN CASE WHEN found IS NULL AND size(others) > 8 THEN [1] END | SET location.free_for = request)
+FOREACH (_ IN CASE WHEN found IS NULL AND size(others) > 8 THEN [1] END | SET location.free_for = asking)
 WITH *
 CALL (row, envelope, sink, disclosure, location, found, sink_limit) {
   WITH * WHERE found IS NULL AND NOT EXISTS { (:Copy {tenant: $tenant, copy_id: row.copy.copy_id}) }
   CREATE (copy:Copy {
       tenant: $tenant, copy_id: row.copy.copy_id, sink: $sink, place: sink.place, purpose: $purpose,
       state: 'registered', encrypted_locator: row.copy.encrypted_locator,
-      disclosure_id: $disclosure_id, registered_at: datetime(), stored_at: row.copy.stored_at,
+      disclosure_id: disclosure.disclosure_id, registered_at: datetime(), stored_at: row.copy.stored_at,
       lease_until: disclosure.lease_until,
       expires_at: CASE
         WHEN sink.retention_days IS NULL OR envelope.expires_at < sink_limit THEN envelope.expires_at

@@ -1,65 +1,69 @@
-// Decides whether $sink may see each of $rows for $purpose and $scope, and records that.
+// Decides each of $requests, which ask whether $sink may see objects for $purpose, and records that.
 //
-// A row has an `object_id`, perhaps a `copy` to register, and `unlisted` if it is only a field that
-// the sink does not list. Envelopes are locked before they are read, so a sweep either finds the
-// copy or has already made this a denial. A repeated request is decided afresh; it gives no row if
-// $disclosure_id is another request's, or its lease has ended.
+// $object_ids are all that they name, sorted. A request has its `scope` and its `rows`. A row has
+// the `position` of its object among those, perhaps a `copy` to register, and `unlisted` if it is
+// only a field that the sink does not list. Envelopes are locked before they are read, so a sweep
+// either finds the copy or has already made this a denial. A repeated request is decided afresh;
+// its reply is empty if its `disclosure_id` is another request's, or its lease has ended.
+CYPHER replan=skip
 MATCH (sink:Sink {policy_version: $policy_version, name: $sink})
 CALL () {
-  UNWIND $rows AS row
-  OPTIONAL MATCH (envelope:Envelope {tenant: $tenant, object_id: row.object_id})
+  UNWIND $object_ids AS id
+  OPTIONAL MATCH (envelope:Envelope {tenant: $tenant, object_id: id})
   SET envelope._lock = true REMOVE envelope._lock
-  RETURN collect({row: row, envelope: envelope}) AS items
+  RETURN collect({object_id: id, envelope: envelope, state: properties(envelope)}) AS locked
 }
-WITH *, CASE WHEN sink.diagnostic THEN head(COLLECT {
+WITH *, properties(sink) AS terms, CASE WHEN sink.diagnostic THEN head(COLLECT {
   MATCH (open:Window {tenant: $tenant, sink: $sink}) WHERE open.ends_at > datetime()
   RETURN open.window_id ORDER BY open.ends_at DESC
 }) END AS window_id
-MERGE (disclosure:Disclosure {tenant: $tenant, disclosure_id: $disclosure_id})
-  ON CREATE SET disclosure += {
-    sink: $sink, purpose: $purpose, policy_version: $policy_version, requested_by: $caller,
-    observe_only: $observe_only, window_id: window_id, request_digest: $digest,
-    unknown_ids: [item IN items WHERE item.envelope IS NULL | item.row.object_id],
-    unknown_count: nullif(size([item IN items WHERE item.envelope IS NULL]), 0),
-    decided_at: datetime(), lease_until: datetime() + duration({seconds: $lease_seconds})
+UNWIND $requests AS request
+CALL (request, locked, sink, terms, window_id) {
+  WITH [row IN request.rows WHERE locked[row.position].envelope IS NULL | locked[row.position].object_id] AS unknown_ids
+  MERGE (disclosure:Disclosure {tenant: $tenant, disclosure_id: request.disclosure_id})
+    ON CREATE SET disclosure += {
+      sink: $sink, purpose: $purpose, policy_version: $policy_version, requested_by: $caller,
+      observe_only: $observe_only, window_id: window_id, request_digest: request.digest,
+      unknown_ids: unknown_ids, unknown_count: nullif(size(unknown_ids), 0),
+      decided_at: datetime(), lease_until: datetime() + duration({seconds: $lease_seconds})
+    }
+  WITH disclosure, EXISTS { (disclosure)-[:TO]->() } AS repeated
+  WHERE disclosure.request_digest = request.digest AND disclosure.lease_until >= datetime()
+  CALL (request, disclosure, sink, repeated) {
+    WITH * WHERE NOT repeated
+    CREATE (disclosure)-[:TO]->(sink)
+    WITH * UNWIND request.scope AS id
+    MATCH (subject:Subject {tenant: $tenant, subject_id: id})
+    CREATE (disclosure)-[:SCOPED_TO]->(subject)
   }
-WITH *, EXISTS { (disclosure)-[:TO]->() } AS repeated
-WHERE disclosure.request_digest = $digest AND disclosure.lease_until >= datetime()
-CALL (disclosure, sink, repeated) {
-  WITH * WHERE NOT repeated
-  CREATE (disclosure)-[:TO]->(sink)
-  WITH * UNWIND $scope AS id
-  MATCH (subject:Subject {tenant: $tenant, subject_id: id})
-  CREATE (disclosure)-[:SCOPED_TO]->(subject)
-}
-CALL (items, disclosure, sink, window_id, repeated) {
-  UNWIND items AS item
-  WITH item.row AS row, item.envelope AS envelope, $purpose AS purpose, $scope AS scope,
-    window_id IS NOT NULL AND (item.row.copy IS NOT NULL OR $provisional) AS window_open
-  {{rules/_decide}}
-  WITH row, envelope, CASE WHEN decision = 'ALLOW' AND row.unlisted
-    THEN ['DENY', 'field-not-listed'] ELSE [decision, reason] END AS outcome
-  WITH row, envelope, outcome[0] AS decision, outcome[1] AS reason
-  WITH *, envelope IS NOT NULL AND NOT $provisional
-    AND (decision = 'ALLOW' OR $observe_only) AS released
-  CALL (row, envelope, sink, disclosure, released) {
-    WITH * WHERE released AND row.copy IS NOT NULL
-    {{decisions/_register_copy}}
+  CALL (request, locked, disclosure, sink, terms, window_id, repeated) {
+    CALL (request, locked, terms, window_id) {
+      UNWIND request.rows AS row
+      WITH row, locked[row.position].state AS envelope, terms AS sink, $purpose AS purpose,
+        request.scope AS scope, window_id IS NOT NULL AND (row.copy IS NOT NULL OR $provisional) AS window_open
+      {{rules/_decide}}
+      RETURN row, locked[row.position].envelope AS envelope, envelope AS state,
+        CASE WHEN decision = 'ALLOW' AND row.unlisted THEN ['DENY', 'field-not-listed'] ELSE [decision, reason] END AS outcome
+    }
+    WITH *, envelope IS NOT NULL AND NOT $provisional AND (outcome[0] = 'ALLOW' OR $observe_only) AS released
+    CALL (row, envelope, sink, disclosure, released) {
+      WITH * WHERE released AND row.copy IS NOT NULL
+      {{decisions/_register_copy}}
+    }
+    WITH envelope, state, copy_id, released AND obstacle IS NULL AS released,
+      CASE WHEN obstacle IS NULL THEN outcome[0] ELSE 'DENY' END AS decision,
+      coalesce(obstacle, outcome[1]) AS reason
+    FOREACH (_ IN CASE
+        WHEN envelope IS NULL THEN []
+        WHEN repeated AND EXISTS { (disclosure)-[:DECIDED {reason: reason}]->(envelope) } THEN []
+        ELSE [1] END |
+      CREATE (disclosure)-[:DECIDED {
+        decision: decision, reason: reason, released: released, copy_id: copy_id
+      }]->(envelope))
+    RETURN collect([
+      decision, reason, copy_id, state.sensitivity, state.integrity, coalesce(state.canary_ids, []), state.version
+    ]) AS decisions
   }
-  WITH row, envelope, copy_id, released AND obstacle IS NULL AS released,
-    CASE WHEN obstacle IS NULL THEN decision ELSE 'DENY' END AS decision,
-    coalesce(obstacle, reason) AS reason
-  FOREACH (_ IN CASE
-      WHEN envelope IS NULL THEN []
-      WHEN repeated AND EXISTS { (disclosure)-[:DECIDED {reason: reason}]->(envelope) } THEN []
-      ELSE [1] END |
-    CREATE (disclosure)-[:DECIDED {
-      decision: decision, reason: reason, released: released, copy_id: copy_id
-    }]->(envelope))
-  RETURN collect({
-    object_id: row.object_id, decision: decision, reason: reason, copy_id: copy_id,
-    sensitivity: envelope.sensitivity, integrity: envelope.integrity,
-    canary_ids: coalesce(envelope.canary_ids, []), version: envelope.version
-  }) AS decisions
+  RETURN collect([decisions, window_id, toString(disclosure.lease_until)]) AS reply
 }
-RETURN decisions, window_id, toString(disclosure.lease_until) AS lease_until
+RETURN collect(reply) AS replies

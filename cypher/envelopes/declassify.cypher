@@ -24,10 +24,10 @@ CALL (request, agent) {
     CASE WHEN NOT row.anonymises THEN candidate {.subject_ids, .many_subjects, .withdrawn_purposes} END
   ] AS inputs
   CALL (request, agent, existing, refusal, original, inputs) {
-    WITH *, request AS row, [original] AS parents, 'declassified' AS kind
+    WITH *, request AS row, [request] AS members, [original] AS parents, 'declassified' AS kind
     WHERE existing IS NULL AND refusal IS NULL
     {{rules/_meet}}
-    {{envelopes/_create_envelope}}
+    {{envelopes/_create_envelopes}}
     CREATE (envelope)-[:WAS_GENERATED_BY]->(event:Activity:Declassification {
         tenant: $tenant, declassification_id: row.declassification_id,
         object_id: original.object_id, method: row.method, test: row.rule.test,

@@ -39,10 +39,11 @@ CALL (row, agent) {
       (event)-[:CHECKED]->(claim), (event)-[:AGAINST]->(authority)
     WITH event
     CALL (row, agent, event, claim) {
-      WITH *, [claim {.*, integrity: row.integrity}] AS inputs, [claim] AS parents, 'verified' AS kind
+      WITH *, [claim {.*, integrity: row.integrity}] AS inputs, [claim] AS parents,
+        [row] AS members, 'verified' AS kind
       WHERE row.result = 'confirmed'
       {{rules/_meet}}
-      {{envelopes/_create_envelope}}
+      {{envelopes/_create_envelopes}}
       CREATE (envelope)-[:WAS_GENERATED_BY]->(event)
     }
     RETURN head(collect(event)) AS created

@@ -1,6 +1,7 @@
 // Creates the envelopes in $rows for $caller in $tenant. Their parents are locked or earlier rows.
 //
 // A row asks for its `own` labels, for the caller's $labels if they `enter` here, or for nothing.
+// It stands for its `siblings` too, which have their own ids and statements.
 UNWIND $rows AS row
 CALL (row) {
   CALL (row) {
@@ -9,16 +10,16 @@ CALL (row) {
     RETURN collect(parent) AS parents
   }
   MATCH (agent:Agent {tenant: $tenant, name: coalesce(row.source_principal, $caller)})
-  WITH *, row.kind AS kind, datetime() AS now,
+  WITH *, {{envelopes/_members}} AS members, row.kind AS kind, datetime() AS now,
     CASE WHEN row.enter THEN $labels ELSE row.own END AS asked
   WITH *, [parent IN parents | {{exchange/_inherited}}] + {{exchange/_asked}}
     + {withdrawn_purposes: {{rules/_withdrawn_by_entering}} } AS inputs
   {{rules/_meet}}
-  {{envelopes/_create_envelope}}
+  {{envelopes/_create_envelopes}}
   {{envelopes/_link_subjects}}
   SET envelope.fixed_expires_at = head([row IN [asked] | {{rules/_requested_expiry}}])
-  FOREACH (_ IN CASE WHEN row.statements IS NOT NULL THEN [1] END |
-    SET envelope.statements = row.statements)
+  FOREACH (_ IN CASE WHEN member.statements IS NOT NULL THEN [1] END |
+    SET envelope.statements = member.statements)
   FOREACH (own IN CASE WHEN row.own IS NOT NULL THEN [row.own] END |
     SET envelope += {
       status: own.status, imported_at: now,

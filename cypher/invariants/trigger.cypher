@@ -3,6 +3,7 @@
 // APOC supplies the parameters. A new edge is judged by its two ends and a changed node by its old
 // and new values, so the cost follows the transaction's size and never a hub's.
 
+CYPHER replan=skip
 // Deletions come first, because reading a deleted node throws.
 CALL apoc.util.validate(
   any(label IN ['Envelope', 'Activity', 'Verification', 'Declassification', 'Renewal', 'Disclosure']

@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import dataclass, field
-from typing import Any
 
 from provstore.model.access import Caller
 from provstore.model.policy import Policy
@@ -21,7 +20,7 @@ class Store:
     keys: Keys
     policy: Policy
     warnings: list[str] = field(default_factory=list)
-    commits: SharedCommits[Any, Any] = field(default_factory=SharedCommits)
+    commits: SharedCommits = field(default_factory=SharedCommits)
     known_tokens: dict[str, tuple[float, asyncio.Task[Caller]]] = field(default_factory=dict)
     # Set whenever there may be a copy to delete, so that workers need not wait for their next look.
     work_is_due: asyncio.Event = field(default_factory=asyncio.Event)

@@ -31,7 +31,7 @@ RULES = {
     "rules/_loosened": r"parent\.{0}\b",
     "invariants/_unlabelled": r"THEN '{0}' END",
     "invariants/trigger": r"{0}: CASE key WHEN '{0}' THEN change.old END",
-    "envelopes/_create_envelope": r"{0}: labels\.{0}\b",
+    "envelopes/_create_envelopes": r"{0}: labels\.{0}\b",
 }
 
 

@@ -1,13 +1,14 @@
 """Prepares a request's rows for `envelopes/record`, and refuses what needs no database to see."""
 
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from graphlib import CycleError, TopologicalSorter
 
 from provstore.errors import Forbidden, InvalidRequest, ProvstoreError
 from provstore.model.access import Caller, Role
 from provstore.model.envelopes import EnvelopeRequest
 from provstore.model.labels import LABELS
+from provstore.server.graph import siblings
 from provstore.server.graph.connection import Row
 from provstore.server.keys import Keys
 from provstore.server.service.digests import digest
@@ -29,6 +30,14 @@ class Write:
     is_batch: bool
     skips_blocked: bool = False
 
+    @cached_property
+    def groups(self) -> list[Row]:
+        return siblings.grouped(self.rows, "digest", "names")
+
+    @cached_property
+    def parent_ids(self) -> set[str]:
+        return {id_ for group in self.groups for id_ in group.get("parent_ids", ())}
+
     def number(self, index: int) -> int | None:
         return index if self.is_batch else None
 
@@ -36,6 +45,7 @@ class Write:
 def prepare(keys: Keys, caller: Caller, requests: list[EnvelopeRequest], is_batch: bool) -> Write:
     entering = Entering(keys, caller.tenant)
     pseudonym = cache(partial(keys.pseudonym, caller.tenant))
+    activity_digest = cache(partial(digest, caller.name))
     write = Write([], entering.own_ids, is_batch)
     for index, request in enumerate(requests):
         row = request.model_dump(mode="json", exclude_defaults=True)
@@ -54,7 +64,7 @@ def prepare(keys: Keys, caller: Caller, requests: list[EnvelopeRequest], is_batc
         if not _ASKS.isdisjoint(row):
             row["asks"] = True
         if "activity_id" in row:
-            row["activity_digest"] = digest(caller.name, [row.get(name) for name in _ACTIVITY])
+            row["activity_digest"] = activity_digest(tuple(map(row.get, _ACTIVITY)))
         write.rows.append(row)
     _require_parents_first(write)
     return write

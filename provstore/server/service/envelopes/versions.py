@@ -44,11 +44,11 @@ async def compare(store: Store, transaction: Transaction, caller: Caller, write:
 
 
 async def advance(
-    transaction: Transaction, caller: Caller, change: Change, results: list[Row]
+    transaction: Transaction, caller: Caller, change: Change, new_ids: set[str]
 ) -> str | None:
     """Make the new versions current. Gives the id of the sweep that supersedes the old ones."""
     # A repeated request for an earlier version creates nothing, and must not turn the clock back.
-    new = [arrival for index, arrival in change.arriving.items() if results[index].get("is_new")]
+    new = [arrival for arrival in change.arriving.values() if arrival[0]["object_id"] in new_ids]
     await transaction.run(
         "envelopes/advance_versions", tenant=caller.tenant, sources=[source for source, _ in new]
     )

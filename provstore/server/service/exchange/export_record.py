@@ -61,7 +61,6 @@ class ExportRecord:
                 sink=self._recipient,
                 purpose=PURPOSE,
                 observe_only=True,
-                digest=self._id,
             )
 
     def _copy(self, object_id: str) -> Row:

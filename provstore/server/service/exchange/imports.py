@@ -1,8 +1,9 @@
 """PROV import: one transaction, so that a refused file writes nothing and a dry run is exact."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 from provstore.errors import Forbidden
@@ -18,6 +19,7 @@ from provstore.model.access import Caller, Role
 from provstore.model.batches import batches
 from provstore.model.exchange import Format, ImportReport, ImportRequest
 from provstore.model.labels import Integrity
+from provstore.server.graph import siblings
 from provstore.server.graph.connection import Row, Transaction
 from provstore.server.service import journal, subjects
 from provstore.server.service.envelopes import versions
@@ -74,6 +76,14 @@ def _found_in(document: Document) -> dict[str, int]:
         "agents": len(document.elements["agent"]),
         "bundles": len(document.bundles),
     }
+
+
+def _grouped(envelopes: list[Row]) -> list[Row]:
+    """Children of the same parents come together, where the first of them stood."""
+    families = defaultdict(list)
+    for row in envelopes:
+        families[tuple(row.get("parent_ids", ()))].append(row)
+    return siblings.grouped([*chain.from_iterable(families.values())], "statements")
 
 
 class _Import:
@@ -232,7 +242,7 @@ class _Import:
         results = await self.in_chunks(
             f"import_{write.name.lower()}",
             "rows",
-            batch,
+            _grouped(batch) if write is Write.ENVELOPES else batch,
             labels=self.labelling.given,
             transform=TRANSFORM,
             vouches=self.caller.has(Role.AUTHORITY),

@@ -39,7 +39,6 @@ async def settle_copies(
 async def _hand_over(
     store: Store, transaction: Transaction, caller: Caller, replacement_id: str, copy: Row
 ) -> None:
-    store.policy.sink(copy["sink"])
     request = DecisionRequest(
         object_ids=[replacement_id],
         sink=copy["sink"],
@@ -47,9 +46,12 @@ async def _hand_over(
         subject_ids=copy["subject_ids"],
         locators={replacement_id: store.keys.decrypt(copy["encrypted_locator"])},
     )
-    given = disclosures.parameters(store, caller, request)
-    (reply,) = await transaction.run("decisions/decide", **given)
-    (decided,) = reply["decisions"]
+    (answer,) = await disclosures.answers(
+        transaction, [disclosures.prepare(store, caller, request)]
+    )
+    if isinstance(answer, Conflict):
+        raise answer
+    decided = answer.decisions[replacement_id]
     if not decided["copy_id"]:
         raise Conflict(
             f"The replacement may not be kept in {copy['sink']!r}: {REASONS[decided['reason']]}.",
