@@ -26,6 +26,12 @@ def child(*parents: Row) -> Row:
     return {"object_id": new_id(), "parent_ids": parent_ids, "transform": "summarise"}
 
 
+def chunks(parent: Row, count: int) -> list[Row]:
+    """What one step made of one document."""
+    step = {"activity_id": new_id()}
+    return [child(parent) | step for _ in range(count)]
+
+
 def family(*subject_ids: str) -> list[Row]:
     """One person's document and nine descendants, three deep."""
     rows = [source(*subject_ids)]
@@ -62,12 +68,12 @@ def as_turtle(rows: list[Row]) -> bytes:
     """The same lineage as a workflow engine writes it: steps that use and generate."""
     lines = ["@prefix prov: <http://www.w3.org/ns/prov#> . @prefix ex: <http://example.org/> ."]
     for row in rows:
-        entity, step = f"ex:e{row['object_id']}", f"ex:a{row['object_id']}"
+        entity, step = f"ex:e{row['object_id']}", f"ex:a{row.get('activity_id', row['object_id'])}"
         lines.append(f"{entity} a prov:Entity .")
         for parent in row.get("parent_ids", ()):
             lines.append(f"{entity} prov:wasGeneratedBy {step} .")
             lines.append(f"{step} a prov:Activity ; prov:used ex:e{parent} .")
-    return "\n".join(lines).encode()
+    return "\n".join(dict.fromkeys(lines)).encode()
 
 
 def load(client: Client, rows: Iterable[Row]) -> None:

@@ -1,6 +1,7 @@
 """ml-metadata on SQLite, given the same rows. It stores labels, and computes and checks none."""
 
 import sys
+from collections import defaultdict
 
 from ml_metadata import metadata_store
 from ml_metadata.proto import metadata_store_pb2 as pb
@@ -25,15 +26,18 @@ def record(rows):
     """Its quickest way to write a batch: one call for each kind of thing."""
     made = store.put_artifacts([artifact(row) for row in rows])
     ids.update(zip((row["object_id"] for row in rows), made, strict=True))
-    derived = [row for row in rows if "parent_ids" in row]
-    steps = store.put_executions([pb.Execution(type_id=STEP) for _ in derived])
+    outputs = defaultdict(list)
+    for row in rows:
+        if "parent_ids" in row:
+            outputs[row.get("activity_id", row["object_id"])].append(row)
+    steps = store.put_executions([pb.Execution(type_id=STEP) for _ in outputs])
     store.put_events(
         [
             pb.Event(artifact_id=ids[object_id], execution_id=step, type=kind)
-            for row, step in zip(derived, steps, strict=True)
+            for made, step in zip(outputs.values(), steps, strict=True)
             for kind, object_ids in [
-                (pb.Event.INPUT, row["parent_ids"]),
-                (pb.Event.OUTPUT, [row["object_id"]]),
+                (pb.Event.INPUT, made[0]["parent_ids"]),
+                (pb.Event.OUTPUT, [row["object_id"] for row in made]),
             ]
             for object_id in object_ids
         ]
