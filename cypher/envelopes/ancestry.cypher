@@ -5,17 +5,16 @@ CALL (root) {
   WITH DISTINCT ancestor
   RETURN collect(ancestor) AS ancestry
 }
+CALL (ancestry) {
+  UNWIND ancestry AS checked
+  MATCH (checked)<-[:CHECKED]-(event:Verification)
+  WITH event ORDER BY event.recorded_at, event.verification_id
+  RETURN collect(event) AS checks
+}
 RETURN [envelope IN ancestry | {{envelopes/_view}}] AS envelopes,
-  COLLECT {
-    UNWIND ancestry AS claim
-    MATCH (claim)<-[:CHECKED]-(event:Verification)
-    RETURN {{envelopes/_verification_view}} ORDER BY event.recorded_at, event.verification_id
-  } AS verifications,
-  COLLECT {
-    UNWIND ancestry AS claim
-    MATCH (claim)<-[:CHECKED]-(verification:Verification) WHERE NOT {{rules/_verification_stands}}
-    RETURN verification.verification_id
-  } AS fallen_verification_ids,
+  [event IN checks | {{envelopes/_verification_view}}] AS verifications,
+  [verification IN checks WHERE NOT {{rules/_verification_stands}} | verification.verification_id]
+    AS fallen_verification_ids,
   COLLECT {
     UNWIND [ancestor IN ancestry WHERE ancestor.kind = 'declassified'] AS output
     MATCH (output)-[:WAS_GENERATED_BY]->(event:Declassification)

@@ -6,6 +6,7 @@ One operation uses another through its class: `yield from RecordCalls.derive(sel
 """
 
 import functools
+import gc
 from collections.abc import Callable, Coroutine, Generator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Concatenate, Generic, ParamSpec, TypeAlias, TypeVar, overload
@@ -110,11 +111,24 @@ def route(template: str, *ids: str, query: Mapping[str, Any] | None = None) -> s
 
 
 def get(path: str, reply: type[M]) -> Flow[M]:
-    return reply.model_validate_json((yield Call("GET", path)))
+    return parsed(reply.model_validate_json, (yield Call("GET", path)))
 
 
 def post(
     path: str, request: BaseModel | None, reply: type[M], *, repeatable: bool = True
 ) -> Flow[M]:
     body = request.model_dump_json(exclude_none=True).encode() if request else None
-    return reply.model_validate_json((yield Call("POST", path, body, repeatable=repeatable)))
+    return parsed(
+        reply.model_validate_json, (yield Call("POST", path, body, repeatable=repeatable))
+    )
+
+
+def parsed(parse: Callable[[bytes], T], body: bytes) -> T:
+    """A reply holds no garbage, and looking for some would take longer than parsing a large one."""
+    if not gc.isenabled():
+        return parse(body)
+    gc.disable()
+    try:
+        return parse(body)
+    finally:
+        gc.enable()

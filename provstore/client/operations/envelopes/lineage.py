@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from pydantic import TypeAdapter
 
-from provstore.client.flow import Call, Flow, get, operation, route
+from provstore.client.flow import Call, Flow, get, operation, parsed, route
 from provstore.client.references import Ref, id_of
 from provstore.model.console import Picture
 from provstore.model.envelopes import Envelope
@@ -36,7 +36,7 @@ class _Listing:
         for end in ends:
             line, self._line = bytes(self._line + end), bytearray()
             if line.startswith(b","):
-                self._later += _CHUNK.validate_json(b"[%b]" % line[1:])
+                self._later += parsed(_CHUNK.validate_json, b"[%b]" % line[1:])
             else:
                 self._frame += line
         self._line += rest
