@@ -28,6 +28,13 @@ services:
     image: neo4j:5.26.30-community
     restart: unless-stopped
     stop_grace_period: 60s
+    # The image's own entry point, after working out one transaction's limit: half the heap.
+    entrypoint: [tini, -g, --, bash, -ec]
+    command:
+      - |
+        heap=$$(numfmt --from=iec "$${NEO4J_server_memory_heap_max__size^^}")
+        export NEO4J_db_memory_transaction_max=$$((heap / 2 ** 21))m
+        exec /startup/docker-entrypoint.sh neo4j
     # The image turns every other NEO4J_* variable into a setting: "." is "_" and "_" is "__".
     environment:
       NEO4J_AUTH: neo4j/${PROVSTORE_NEO4J_PASSWORD:?choose a password for Neo4j}
@@ -45,10 +52,14 @@ services:
       NEO4J_internal_cypher_use__parameter__size: "false"
       NEO4J_db_tx__log_rotation_retention__policy: keep_none
       NEO4J_server_memory_heap_max__size: ${PROVSTORE_NEO4J_HEAP:-2g}
-      NEO4J_db_memory_transaction_max: ${NEO4J_TRANSACTION_MEMORY:-1g} # half the heap
       NEO4J_server_memory_pagecache_size: ${PROVSTORE_NEO4J_PAGE_CACHE:-1g}
     healthcheck:
-      test: NEO4J_USERNAME=neo4j NEO4J_PASSWORD="$${NEO4J_AUTH#*/}" cypher-shell "RETURN 1"
+      # After a full disk the database stays broken, and Docker restarts only a container that ends.
+      test: |
+        export NEO4J_USERNAME=neo4j NEO4J_PASSWORD="$${NEO4J_AUTH#*/}"
+        answer=$$(cypher-shell "RETURN 1" 2>&1) && exit 0
+        case $$answer in *"needs to be restarted"*) kill 1 ;; esac
+        exit 1
       interval: 30s
       timeout: 20s
       start_period: 3m

@@ -1,6 +1,7 @@
 """The compose file, as far as it can be checked without a Docker engine."""
 
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -49,3 +50,15 @@ def test_neo4j_is_the_release_and_has_the_settings_that_the_tests_run(services):
         if name not in ("NEO4J_AUTH", "NEO4J_PLUGINS") and "_memory_" not in name
     }
     assert settings <= {*release.configuration, *bundled("apoc.conf").split()}
+
+
+@pytest.mark.parametrize(("heap", "limit"), [("", "1024m"), ("6G", "3072m"), ("512m", "256m")])
+def test_a_transaction_may_take_half_of_whatever_heap_is_chosen(heap, limit):
+    config = compose_config(PROVSTORE_NEO4J_PASSWORD="chosen-by-me", PROVSTORE_NEO4J_HEAP=heap)
+    container = json.loads(config.stdout)["services"]["neo4j"]
+    script = container["command"][0].replace("$$", "$")
+    script = script.replace("/startup/docker-entrypoint.sh neo4j", "env")
+    shell = container["entrypoint"][-2:]
+    environment = container["environment"] | {"PATH": os.environ["PATH"]}
+    printed = subprocess.check_output([*shell, script], env=environment, text=True)
+    assert f"NEO4J_db_memory_transaction_max={limit}" in printed.split()
