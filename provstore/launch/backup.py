@@ -1,25 +1,24 @@
-"""Backups of a stopped local store: one archive with the database, the key and the journal.
+"""Backups of a stopped local store: one archive with the database and the journal.
 
-A restore puts back the database of the backup and the journal of today. The server's next start
-replays what the journal has and the database lacks, so nobody who was erased comes back.
+The archive holds nothing that opens the live store, unless the key is asked for. A restore puts
+back the database of the backup and the journal of today. The server's next start replays what the
+journal has and the database lacks, so nobody who was erased comes back.
 """
 
-import gzip
 import json
 import shutil
-import tarfile
 import tempfile
-import zlib
 from datetime import UTC, datetime
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from provstore.errors import SetupError
+from provstore.launch import archives
 from provstore.launch.database import stopped_neo4j
 from provstore.launch.folder import make_private, write_private
 from provstore.launch.login import Login
-from provstore.server import journal_file
+from provstore.server import journal_file, secret_files
 from provstore.server.keys import Keys
 from provstore.settings import Settings
 
@@ -27,7 +26,7 @@ DATABASE = "neo4j/data"
 KEY = "secret.key"
 JOURNAL = "journal.jsonl"
 MANIFEST = "backup.json"
-SMALL_FILES = ["neo4j.json", "admin.token", KEY]
+LOGIN = "neo4j.json"
 
 
 class Restored(NamedTuple):
@@ -36,72 +35,105 @@ class Restored(NamedTuple):
     to_replay: int
 
 
-def back_up(settings: Settings, archive: Path) -> None:
+def back_up(settings: Settings, archive: Path, *, with_key: bool = False) -> None:
     Login.require(settings.data_dir)
     if archive.exists():
         raise SetupError(f"{archive} exists.", remedy="Name a new file.")
-    # The archive holds the key: it is made in a private folder, and appears only when whole.
+    # It is made in a private folder, and appears only when whole.
     with stopped_neo4j(settings), tempfile.TemporaryDirectory(dir=archive.parent) as folder:
         staging = Path(folder)
-        _stage_small_files(settings, staging)
+        _stage_small_files(settings, staging, with_key)
         parts = {path.name: path for path in staging.iterdir()}
-        (staging / "archive").touch(0o600)
-        with tarfile.open(staging / "archive", "w:gz", compresslevel=1) as tar:
-            for name, path in (parts | {DATABASE: settings.data_dir / DATABASE}).items():
-                tar.add(path, name)
+        archives.pack(parts | {DATABASE: settings.data_dir / DATABASE}, staging / "archive")
         (staging / "archive").replace(archive)
 
 
 def restore(
-    settings: Settings, archive: Path, *, replace: bool = False, without_journal: bool = False
+    settings: Settings,
+    archive: Path,
+    *,
+    key: Path | None = None,
+    replace: bool = False,
+    without_journal: bool = False,
 ) -> Restored:
     data_dir = settings.data_dir
     with stopped_neo4j(settings), tempfile.TemporaryDirectory(dir=data_dir) as folder:
-        if not replace and any((data_dir / name).exists() for name in (DATABASE, KEY)):
+        staging = Path(folder)
+        archives.unpack(archive, staging, required=[MANIFEST, JOURNAL, DATABASE])
+        manifest = json.loads((staging / MANIFEST).read_bytes())
+        then = journal_file.lines(staging / JOURNAL)
+        secret = _key_of_backup(settings, [key, data_dir / KEY, staging / KEY], then, manifest)
+        has_other_key = _secret_in(data_dir / KEY) not in ("", secret)
+        if not replace and ((data_dir / DATABASE).exists() or has_other_key):
             raise SetupError(
                 f"{data_dir} already holds a store.",
                 remedy="--replace overwrites it; --data-dir names another folder.",
             )
-        staging = Path(folder)
-        manifest = _unpack(archive, staging)
-        keys = Keys((staging / KEY).read_text().strip())
-        then = journal_file.lines(staging / JOURNAL)
+        keys = Keys(secret)
         later = _journals_of_today(keys, settings, Path(manifest["journal"]))
         merged = _merged(keys, then, later, manifest, settings, without_journal)
+        if "login" in manifest:  # the backups of release 0.1.0 have the file itself
+            write_private(staging / LOGIN, keys.decrypt(bytes.fromhex(manifest["login"])))
         write_private(settings.journal_path, "\n".join(merged) + "\n")
+        if secret != _given_secret(settings):  # a key that is kept off the disk stays off it
+            write_private(data_dir / KEY, secret + "\n")
         _move_into_place(staging, data_dir)
+        secret_files.publish_receipt_key(settings, keys)
     to_replay = journal_file.parse(keys, set(merged).difference(then)).entries
     return Restored(manifest["made_at"], [*later], len(to_replay))
 
 
-def _stage_small_files(settings: Settings, staging: Path) -> None:
-    for name in SMALL_FILES:
-        if name == KEY and settings.secret_key:
-            write_private(staging / KEY, settings.secret_key.get_secret_value())
-        elif name == KEY and not (settings.data_dir / KEY).exists():
-            raise SetupError(
-                f"{settings.data_dir} has no {KEY}, and a backup is of no use without the key.",
-                remedy="Set PROVSTORE_SECRET_KEY as the server has it.",
-            )
-        else:
-            shutil.copy(settings.data_dir / name, staging)
+def _stage_small_files(settings: Settings, staging: Path, with_key: bool) -> None:
     shutil.copy(settings.journal_path, staging / JOURNAL)
-    made_at = datetime.now(UTC).isoformat(timespec="seconds")
-    manifest = {"made_at": made_at, "journal": str(settings.journal_path.resolve())}
+    secret = _given_secret(settings) or _secret_in(settings.data_dir / KEY)
+    if not _fits(secret, journal_file.lines(staging / JOURNAL)):
+        raise SetupError(
+            f"The store's key is neither in PROVSTORE_SECRET_KEY nor in {settings.data_dir / KEY}.",
+            remedy="Give this command the key as the server has it.",
+        )
+    if with_key:
+        write_private(staging / KEY, secret + "\n")
+    manifest = {
+        "made_at": datetime.now(UTC).isoformat(timespec="seconds"),
+        "journal": str(settings.journal_path.resolve()),
+        "key": "PROVSTORE_SECRET_KEY" if settings.secret_key else str(settings.data_dir / KEY),
+        # Neo4j's password would open the live database.
+        "login": Keys(secret).encrypt(Login.path(settings.data_dir).read_text("utf-8")).hex(),
+    }
     write_private(staging / MANIFEST, json.dumps(manifest))
 
 
-def _unpack(archive: Path, staging: Path) -> dict[str, str]:
-    try:
-        with gzip.open(archive) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
-            tar.extractall(staging, filter="data")
-            stream.read()  # gzip compares its checksum at the very end
-        manifest: dict[str, str] = json.loads((staging / MANIFEST).read_text())
-    except (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError, FileNotFoundError) as error:
-        raise SetupError(
-            f"{archive} is not a whole provstore backup ({error}).", remedy="Nothing was changed."
-        ) from None
-    return manifest
+def _key_of_backup(
+    settings: Settings, files: list[Path | None], journal: list[str], manifest: dict[str, str]
+) -> str:
+    """The server will go by the variable if that is set, so then no other key will do."""
+    given = _given_secret(settings)
+    at_hand = [given] if given else [_secret_in(file) for file in files if file]
+    for secret in at_hand:
+        if _fits(secret, journal):
+            return secret
+    lack = "is not the one given" if any(at_hand) else "is not in the archive"
+    lack += " in PROVSTORE_SECRET_KEY" if given else ""
+    raise SetupError(
+        f"This backup needs its store's secret key, which {lack}. When the backup was made, "
+        f"the key was in {manifest.get('key', 'the archive')}.",
+        remedy="Name its file with --key, or set PROVSTORE_SECRET_KEY to it. The restore also "
+        f"needs the latest {manifest['journal']}. Nothing was changed.",
+    )
+
+
+def _given_secret(settings: Settings) -> str:
+    return settings.secret_key.get_secret_value().strip() if settings.secret_key else ""
+
+
+def _secret_in(file: Path) -> str:
+    return file.read_text("utf-8-sig", "replace").strip() if file.exists() else ""
+
+
+def _fits(secret: str, journal: list[str]) -> bool:
+    keys = Keys(secret)
+    contents = journal_file.parse(keys, journal)
+    return bool(contents.headers) and contents.is_of(keys)
 
 
 def _journals_of_today(keys: Keys, settings: Settings, origin: Path) -> dict[Path, list[str]]:
@@ -161,5 +193,7 @@ def _move_into_place(staging: Path, data_dir: Path) -> None:
     if (data_dir / DATABASE).exists():
         (data_dir / DATABASE).replace(staging / "replaced")
     make_private((data_dir / DATABASE).parent)
-    for name in [*SMALL_FILES, DATABASE]:
+    for name in [LOGIN, DATABASE]:
         (staging / name).replace(data_dir / name)
+    # The restored database would take it for a new token, even if it has been revoked.
+    (data_dir / "admin.token").unlink(missing_ok=True)

@@ -33,8 +33,8 @@ def admin_token(settings: Settings) -> str:
 
 
 def has_served(settings: Settings) -> bool:
-    """Whether a server has started on this data folder before."""
-    return (settings.data_dir / "admin.token").exists()
+    """Whether a server has started on this data folder before, or it has been restored."""
+    return any((settings.data_dir / name).exists() for name in ("admin.token", "receipt.pub"))
 
 
 def publish_receipt_key(settings: Settings, keys: Keys) -> None:

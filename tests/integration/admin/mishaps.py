@@ -1,6 +1,10 @@
-"""A server that meets one mishap during an erasure: python mishaps.py MISHAP SUBJECT_ID"""
+"""Servers that each meet one mishap during an erasure: python mishaps.py MISHAP...
+
+Each erases the subject that is named like its mishap. Their exit codes are printed.
+"""
 
 import asyncio
+import multiprocessing
 import os
 import resource
 import signal
@@ -47,18 +51,21 @@ MISHAPS = [
 ]
 
 
-async def main(mishap, subject_id):
+async def erase_with(mishap):
     async with open_store(settings := Settings()) as store:
         caller = await tokens.authenticate(store, secret_files.admin_token(settings))
         globals()[mishap](settings)
         try:
-            await lifecycle.start(
-                store, caller, SweepRequest(kind="erase", subject_ids=[subject_id])
-            )
+            await lifecycle.start(store, caller, SweepRequest(kind="erase", subject_ids=[mishap]))
         except Unavailable as error:
-            print(error)
-            return REFUSED
+            return REFUSED if "journal cannot be written" in error.detail else 1
 
 
 if __name__ == "__main__":
-    sys.exit(asyncio.run(main(*sys.argv[1:])))
+    for mishap in sys.argv[1:]:
+        server = multiprocessing.get_context("fork").Process(
+            target=lambda mishap=mishap: sys.exit(asyncio.run(erase_with(mishap)))
+        )
+        server.start()
+        server.join()
+        print(server.exitcode, flush=True)

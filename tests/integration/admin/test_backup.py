@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tarfile
 from datetime import timedelta
 from types import SimpleNamespace
 
@@ -16,7 +17,7 @@ from provstore.launch.backup import back_up, restore
 from provstore.launch.login import Login
 from provstore.settings import Settings
 from tests.integration.admin import mishaps
-from tests.integration.installation import PUBLIC, about
+from tests.integration.installation import PUBLIC, about, eventually
 
 HOLD = {"ground": "litigation", "owner": "legal", "review_on": "2099-01-01"}
 SUBJECTS = {
@@ -35,33 +36,48 @@ def story(_installation, tmp_path_factory, long_run):
     installation.start()
     admin = installation.client()
     before = fill(admin, installation.archive)
-    assert installation.stop() == 0
-    back_up(settings, archive)
+    if long_run:
+        assert installation.stop() == 0
+        back_up(settings, archive)
+        installation.start()
+    else:
+        back_up(as_after_a_power_cut(installation, archive.with_name("copy")), archive)
 
-    installation.start()
     erasure, endings = carry_on(admin, before), {}
     before.requests = change_requests(admin)
-    for mishap in MISHAPS:
-        endings[mishap] = erase_with(mishap, installation)
-        # The long form restores after each mishap, and the short one after all of them.
-        if long_run or mishap == MISHAPS[-1]:
-            installation.stop()
-            restore(settings, archive, replace=True)
-            (installation.archive / LOCATOR).write_text("restored along with the database")
-            (installation.archive / ROW).write_text("corrected")
-            installation.start()
+    # The long form restores after each mishap, and the short one after all of them.
+    for some in [[mishap] for mishap in MISHAPS] if long_run else [MISHAPS]:
+        endings |= erase_with(some, installation)
+        installation.stop()
+        restore(settings, archive, replace=True)
+        (installation.archive / LOCATOR).write_text("restored along with the database")
+        (installation.archive / ROW).write_text("corrected")
+        installation.start()
+    key = installation.data_dir / "secret.key"
     return SimpleNamespace(
-        admin=admin, archive=archive, erasure=erasure, endings=endings, **vars(before)
+        admin=admin, archive=archive, key=key, erasure=erasure, endings=endings, **vars(before)
     )
 
 
-def erase_with(mishap, installation):
-    """On a second server of the same store. Gives how that ended."""
+def as_after_a_power_cut(installation, folder):
+    """A stopped copy of the store, which spares the running one a slow start."""
+    (jvm,) = installation.jvms
+    jvm.suspend()
+    try:
+        shutil.copytree(installation.data_dir, folder, symlinks=True)
+    finally:
+        jvm.resume()
+    eventually(installation.is_healthy)
+    return Settings(data_dir=folder, journal=installation.data_dir / "journal.jsonl")
+
+
+def erase_with(names, installation):
+    """Each on a second server of the same store. Gives how they ended."""
     login = Login.require(installation.data_dir).credentials
     settings = Settings(data_dir=installation.data_dir, policy=installation.policy)
-    command = [sys.executable, mishaps.__file__, mishap, mishap]
     environment = settings.with_neo4j(*login).to_environment()
-    return subprocess.run(command, env=environment, capture_output=True, text=True)
+    printed = subprocess.check_output([sys.executable, mishaps.__file__, *names], env=environment)
+    return dict(zip(names, map(int, printed.split()), strict=True))
 
 
 def fill(admin, folder):
@@ -166,9 +182,7 @@ def test_nobody_who_was_erased_comes_back(story, installation):
 def test_an_interrupted_erasure_is_not_begun_or_survives_the_restore(
     story, number, exit_code, status
 ):
-    ending = story.endings[MISHAPS[number]]
-    assert ending.returncode == exit_code, ending.stderr
-    assert ("journal cannot be written" in ending.stdout) == (exit_code == mishaps.REFUSED)
+    assert story.endings[MISHAPS[number]] == exit_code
     assert story.admin.get(f"of-{number}").status == status
 
 
@@ -216,17 +230,45 @@ def test_a_running_store_is_neither_backed_up_nor_restored(story, run_cli, tmp_p
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_restore_elsewhere_takes_the_key_and_todays_journal(
+def unpacked(archive):
+    with tarfile.open(archive) as tar:
+        return b"".join(tar.extractfile(each).read() for each in tar if each.isfile())
+
+
+def test_the_archive_holds_nothing_that_opens_the_store(story, installation):
+    assert story.archive.stat().st_mode & 0o777 == 0o600
+    content, password = unpacked(story.archive), Login.require(installation.data_dir).password
+    assert story.admin.get("kept").subject_ids[0].encode() in content  # the search can see
+    for secret in (story.key.read_text(), story.admin.token, story.verifier.token, password):
+        assert secret.strip().encode() not in content
+    assert installation.client().whoami().roles == ["admin"]
+
+
+def test_a_restore_elsewhere_asks_for_the_key_and_takes_todays_journal(
     story, installation, run_cli, tmp_path
 ):
-    assert story.archive.stat().st_mode & 0o777 == 0o600
-    assert run_cli("restore", story.archive, "--data-dir", tmp_path).exit_code == 0
-    for name in ("secret.key", "journal.jsonl"):
-        here, there = ((folder / name).read_text() for folder in (tmp_path, installation.data_dir))
+    (wrong := tmp_path / "wrong.key").write_text("k" * 64)
+    command = ("restore", story.archive, "--data-dir", new := tmp_path / "new")
+    assert "secret key, which is not in the archive" in run_cli(*command).stderr
+    assert "which is not the one given" in run_cli(*command, "--key", wrong).stderr
+    assert [path.name for path in new.iterdir()] == ["server.lock"]
+    assert run_cli(*command, "--key", story.key).exit_code == 0
+    for name in ("secret.key", "journal.jsonl", "neo4j.json"):
+        here, there = ((folder / name).read_text() for folder in (new, installation.data_dir))
         assert here.split() == there.split()
+    assert "already holds a store" in run_cli(*command).stderr
+
+
+def test_a_key_that_is_kept_off_the_disk_stays_off_it_unless_asked_for(story, run_cli, tmp_path):
+    secret = story.key.read_text().strip()
+    folder, variable = ("--data-dir", tmp_path / "new"), {"PROVSTORE_SECRET_KEY": secret}
+    assert run_cli("restore", story.archive, *folder, env=variable).exit_code == 0
+    assert not (tmp_path / "new/secret.key").exists()
     assert (
-        "already holds a store" in run_cli("restore", story.archive, "--data-dir", tmp_path).stderr
+        run_cli("backup", tmp_path / "all.tgz", "--with-key", *folder, env=variable).exit_code == 0
     )
+    assert run_cli("restore", tmp_path / "all.tgz", "--data-dir", tmp_path / "next").exit_code == 0
+    assert (tmp_path / "next/secret.key").read_text().strip() == secret
 
 
 def test_a_restore_without_todays_journal_must_be_asked_for(story, installation, tmp_path):
@@ -235,9 +277,9 @@ def test_a_restore_without_todays_journal_must_be_asked_for(story, installation,
     settings = Settings(data_dir=tmp_path / "new")
     try:
         with pytest.raises(SetupError, match="anyone erased since the backup would come back"):
-            restore(settings, story.archive)
+            restore(settings, story.archive, key=story.key)
         assert not (settings.data_dir / "neo4j").exists()
-        assert restore(settings, story.archive, without_journal=True).to_replay == 0
+        assert restore(settings, story.archive, key=story.key, without_journal=True).to_replay == 0
     finally:
         shutil.move(moved, journal)
 
@@ -262,7 +304,7 @@ def test_a_journal_that_is_not_whole_stops_a_restore(story, installation, tmp_pa
     journal.write_text("\n".join(harm([line for line in whole.splitlines() if line])))
     try:
         with pytest.raises(SetupError, match=fault):
-            restore(Settings(data_dir=tmp_path), story.archive)
+            restore(Settings(data_dir=tmp_path), story.archive, key=story.key)
     finally:
         journal.write_text(whole)
     assert not (tmp_path / "neo4j").exists()

@@ -14,13 +14,21 @@ app = typer.Typer()
 def backup(
     archive: Annotated[Path, typer.Argument(help="The .tar.gz file to write.", dir_okay=False)],
     data_dir: DataDir = None,
+    with_key: Annotated[
+        bool, typer.Option("--with-key", help="Put the secret key in the archive too.")
+    ] = False,
 ) -> None:
-    """Save the stopped local store, with its key, to one file."""
-    from provstore.launch.backup import back_up
+    """Save the stopped local store to one file, without its key or any token."""
+    from provstore.launch.backup import KEY, back_up
 
     settings = settings_of_local_server(data_dir)
-    back_up(settings, archive)
-    print(f"Saved {settings.data_dir} to {archive}. It holds the key: guard it like the store.")
+    back_up(settings, archive, with_key=with_key)
+    print(f"Saved {settings.data_dir} to {archive}.")
+    key = "PROVSTORE_SECRET_KEY" if settings.secret_key else settings.data_dir / KEY
+    if with_key:
+        print("It holds the key, and so reveals every id: guard it like the store.")
+    else:
+        print(f"It cannot be restored without the key. Keep a copy of {key} somewhere else.")
     print(f"A restore also needs the latest {settings.journal_path}, to repeat later erasures.")
 
 
@@ -30,6 +38,12 @@ def restore(
         Path, typer.Argument(help="A file from `provstore backup`.", exists=True, dir_okay=False)
     ],
     data_dir: DataDir = None,
+    key: Annotated[
+        Path | None,
+        typer.Option(
+            help="The store's secret.key, if the data folder lacks it.", exists=True, dir_okay=False
+        ),
+    ] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Overwrite the store that the folder holds.")
     ] = False,
@@ -42,8 +56,12 @@ def restore(
     from provstore.launch import backup
 
     settings = settings_of_local_server(data_dir)
-    done = backup.restore(settings, archive, replace=replace, without_journal=without_journal)
+    typer.echo(f"Data folder: {settings.data_dir}", err=True)
+    done = backup.restore(
+        settings, archive, key=key, replace=replace, without_journal=without_journal
+    )
     print(f"Restored the backup of {done.made_at} to {settings.data_dir}.")
     for journal in done.journals:
         print(f"Took {journal} as the journal of what happened since.")
     print(f"Later journal entries, which `provstore serve` replays first: {done.to_replay}.")
+    print("That start also writes a new admin.token. Tokens made since the backup are gone.")
