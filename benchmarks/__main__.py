@@ -37,7 +37,7 @@ def main() -> None:
         policy = Path(scratch) / "policy.toml"
         own = [m.policy(Path(scratch)) for m in taking_part if hasattr(m, "policy")]
         policy.write_text("\n".join([POLICY.read_text(), *own]))
-        with provstore.local(policy, **_database(options.outside)) as store:
+        with provstore.local(policy, throw_away=True, **_database(options.outside)) as store:
             bench = Bench(store, Path(scratch), options.size)
             _warm_up(bench)
             print("| Work | provstore | Baseline | Its figure | Ratio | Target | Command line |")

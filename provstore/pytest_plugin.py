@@ -39,7 +39,8 @@ def provstore_server(provstore_settings: dict[str, Any]) -> Iterator["LocalStore
     """A throw-away server, started when the first test needs it."""
     from provstore.launch.local import local
 
-    with local(**provstore_settings) as server:
+    usual: dict[str, Any] = {"throw_away": not provstore_settings.get("data_dir")}
+    with local(**usual | provstore_settings) as server:
         yield server
 
 

@@ -60,6 +60,7 @@ class Settings(BaseSettings):
     neo4j_user: str = Field("neo4j", description="Its user")
     neo4j_password: SecretStr | None = Field(None, description="Its password")
     neo4j_database: str = Field("neo4j", description="Its database")
+    without_trigger: bool = Field(False, description="Run though the commit trigger is lost")
 
     neo4j_version: Literal["5.26", "2026.08"] = Field(
         "5.26", description="The local Neo4j's release; 2026.08 has no commit trigger"

@@ -162,7 +162,8 @@ def _server_factory(request, tmp_path_factory):
             policy = tmp_path_factory.mktemp("policy") / "policy.toml"
             policy.write_text(policy_text)
         shared = {} if fresh_database else request.getfixturevalue("neo4j_server").settings
-        return stack.enter_context(local(**{"policy": policy} | QUICK | shared | settings))
+        usual = {"policy": policy, "throw_away": "data_dir" not in settings}
+        return stack.enter_context(local(**usual | QUICK | shared | settings))
 
     with ExitStack() as stack:
         yield start

@@ -1,5 +1,7 @@
 """What every command needs: a client, and output as a table or as JSON."""
 
+import re
+import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any
@@ -16,6 +18,16 @@ def connect() -> "Client":
     from provstore.client.sync_client import Client
 
     return Client()
+
+
+def connect_and_name() -> "Client":
+    """For a command that cannot be undone: it first says where it will act."""
+    client = connect()
+    tenant = client.whoami().tenant
+    # An address may hold a proxy's password.
+    server = re.sub(r"//[^/]*@", "//", client.url)
+    print(f"Server: {server}, tenant {as_text(tenant)}", file=sys.stderr)
+    return client
 
 
 def print_json(value: Any) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import typer
 
 from provstore.cli import sweep_steps
-from provstore.cli.common import as_text, connect, print_json, print_table
+from provstore.cli.common import as_text, connect_and_name, print_json, print_table
 from provstore.client.sync_client import Client
 from provstore.errors import InvalidDocument, InvalidRequest, LimitExceeded
 from provstore.model.sweeps import Sweep
@@ -54,7 +54,7 @@ class Entry:
 def erase(
     table: Table, defaults: dict[str, Any], *, dry_run: bool, yes: bool, wait: float, as_json: bool
 ) -> None:
-    client = connect()
+    client = connect_and_name()
     entries = _plan(client, table, defaults)
     if not dry_run:
         with redirect_stdout(sys.stderr):

@@ -15,12 +15,10 @@ DataDir = Annotated[
 
 
 def settings_of_local_server(data_dir: Path | None, **flags: Any) -> "Settings":
-    from contextlib import suppress
-
     from provstore.client.address import local_server
-    from provstore.errors import SetupError
     from provstore.settings import load_settings
 
-    with suppress(SetupError):
-        data_dir = data_dir or local_server()[1]
-    return load_settings(data_dir=data_dir, **flags)
+    settings = load_settings(data_dir=data_dir, **flags)
+    is_chosen = "data_dir" in settings.model_fields_set or settings.url
+    server = None if is_chosen else local_server()
+    return load_settings(data_dir=server.data_dir, **flags) if server else settings

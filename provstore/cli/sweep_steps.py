@@ -10,7 +10,13 @@ import typer
 from typer import Argument, Option
 
 from provstore.cli import naming
-from provstore.cli.common import as_text, connect, print_fields, print_json, print_records
+from provstore.cli.common import (
+    as_text,
+    connect_and_name,
+    print_fields,
+    print_json,
+    print_records,
+)
 from provstore.errors import Conflict, InvalidRequest
 
 if TYPE_CHECKING:
@@ -59,7 +65,7 @@ def run(
     kind: str, fields: dict[str, Any], *, dry_run: bool, yes: bool, wait: float, as_json: bool
 ) -> None:
     """Plan one sweep, ask, start it and follow it. Exits 1 unless it ends complete."""
-    client = connect()
+    client = connect_and_name()
     plan = client.sweep(kind, dry_run=True, **fields)
     if dry_run:
         print_json(plan) if as_json else print_sweep(plan)

@@ -2,12 +2,27 @@
 
 import json
 import os
+import socket
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import platformdirs
 
 from provstore.errors import SetupError
+
+# In the data folder and the user's state folder, this holds a file for each running server.
+NOTICES = "servers"
+
+
+class Notice(NamedTuple):
+    url: str
+    data_dir: Path
+    # The same for servers of one database, of which any will do.
+    store: str
 
 
 @dataclass(frozen=True)
@@ -24,7 +39,12 @@ def find_address(url: str | None, token: str | None) -> Address:
     url = url or os.environ.get("PROVSTORE_URL")
     token = token or os.environ.get("PROVSTORE_TOKEN")
     if not url:
-        url, data_dir = local_server()
+        if not (server := local_server()):
+            raise SetupError(
+                "No local server is running.",
+                remedy="Run `provstore serve`, or set PROVSTORE_URL and PROVSTORE_TOKEN.",
+            )
+        url, data_dir = server.url, server.data_dir
         # The administrator's token goes only to the server that wrote it.
         token = token or (data_dir / "admin.token").read_text()
     if not token:
@@ -38,14 +58,36 @@ def find_address(url: str | None, token: str | None) -> Address:
     return Address(url.rstrip("/"), token.strip())
 
 
-def local_server() -> tuple[str, Path]:
-    """The address and data folder of the server that `provstore serve` is running."""
-    folder = os.environ.get("PROVSTORE_DATA_DIR") or platformdirs.user_state_path("provstore")
-    try:
-        notice = json.loads((Path(folder) / "server.json").read_bytes())
-    except FileNotFoundError:
+def local_server(data_dir: Path | None = None) -> Notice | None:
+    """The server that `provstore serve` is running, if any. It never chooses between two stores."""
+    folder = (
+        data_dir
+        or os.environ.get("PROVSTORE_DATA_DIR")
+        or platformdirs.user_state_path("provstore")
+    )
+    notices = [*_notices(Path(folder).expanduser() / NOTICES)]
+    if len(notices) > 1:
+        notices = [*filter(_is_listening, notices)]  # a killed server leaves its notice behind
+    if len({notice.store for notice in notices}) > 1:
+        servers = "".join(f"\n  {each.url}, with the data in {each.data_dir}" for each in notices)
         raise SetupError(
-            "No local server is running.",
-            remedy="Start one with `provstore serve`, or set PROVSTORE_URL and PROVSTORE_TOKEN.",
-        ) from None
-    return notice["url"], Path(notice["data_dir"])
+            f"Several local servers are running:{servers}\n",
+            remedy="Choose one with PROVSTORE_DATA_DIR, or with PROVSTORE_URL and PROVSTORE_TOKEN.",
+        )
+    return next(iter(notices), None)
+
+
+def _notices(folder: Path) -> Iterator[Notice]:
+    for path in sorted(folder.glob("*.json")):
+        with suppress(FileNotFoundError):  # its server has just stopped
+            fields = json.loads(path.read_bytes())
+            yield Notice(fields["url"], Path(fields["data_dir"]), fields["store"])
+
+
+def _is_listening(notice: Notice) -> bool:
+    address = urlsplit(notice.url)
+    try:
+        socket.create_connection((address.hostname, address.port or 0), timeout=1).close()
+    except OSError as error:
+        return isinstance(error, TimeoutError)  # too busy to accept is not gone
+    return True

@@ -44,5 +44,5 @@ def open_site(**settings: Any) -> Iterator[Site]:
         policy = folder / "policy.toml"
         policy.write_text(POLICY_TEXT, "utf-8")
         settings.setdefault("upkeep_seconds", 0.5)  # so that an expiry is seen at once
-        with local(policy, **settings) as store:
+        with local(policy, throw_away=not settings.get("data_dir"), **settings) as store:
             yield Site(store, shelves, folder)

@@ -1,6 +1,7 @@
 """The private Neo4j of a data folder: started, kept running and stopped."""
 
 import logging
+import shutil
 import threading
 import time
 from collections.abc import Iterator
@@ -18,6 +19,8 @@ from provstore.settings import Settings
 log = logging.getLogger(__name__)
 
 LONGEST_PAUSE_SECONDS = 30
+# With less, Neo4j would fail again while it recovers.
+ROOM_MEBIBYTES = 32
 
 
 @contextmanager
@@ -29,11 +32,14 @@ def stopped_neo4j(settings: Settings) -> Iterator[None]:
 
 
 @contextmanager
-def running_neo4j(settings: Settings) -> Iterator[Credentials]:
+def running_neo4j(
+    settings: Settings, broken: threading.Event | None = None
+) -> Iterator[Credentials]:
+    """Set `broken` when its database has failed though its process lives, as on a full disk."""
     with stopped_neo4j(settings):
         home = Home(settings)
         credentials = home.prepare()
-        supervisor = _Supervisor(home)
+        supervisor = _Supervisor(home, broken or threading.Event())
         try:
             supervisor.launch()
             supervisor.start()
@@ -43,11 +49,11 @@ def running_neo4j(settings: Settings) -> Iterator[Credentials]:
 
 
 class _Supervisor(threading.Thread):
-    """Starts Neo4j again, on the same port, whenever it ends unasked."""
+    """Starts Neo4j again, on the same port, whenever it ends unasked or breaks."""
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, broken: threading.Event) -> None:
         super().__init__(name="neo4j-supervisor", daemon=True)
-        self._home = home
+        self._home, self._broken = home, broken
         self._console = home.path / "console.log"
         self._stopping = threading.Event()
         self._process: TetheredProcess | None = None
@@ -55,6 +61,7 @@ class _Supervisor(threading.Thread):
     def launch(self) -> None:
         """Start Neo4j and wait for it. Recovery takes as long as it takes, so there is no limit."""
         home = self._home
+        self._broken.clear()
         with self._console.open("wb") as console:
             self._process = TetheredProcess(
                 home.server_command, env=home.environment, stdout=console, stderr=console
@@ -62,19 +69,36 @@ class _Supervisor(threading.Thread):
         while not self._stopping.wait(0.05) and b" Started.\n" not in self._console.read_bytes():
             if self._process.poll() is not None:
                 raise self._failure()
+            if self._broken.is_set():  # a full disk may have kept it from saying that it started
+                return
 
     def run(self) -> None:
         pause = 0.2
         while not self._stopping.wait(pause):
-            if self._process and self._process.poll() is not None:
-                log.warning("Neo4j ended with status %s; restarting it", self._process.returncode)
-                self._process.stop()
-                try:
+            assert self._process
+            if self._process.poll() is None and not self._broken.is_set():
+                pause = 0.2
+                continue
+            pause = min(pause * 4, LONGEST_PAUSE_SECONDS)
+            try:
+                if self._await_room():
+                    log.warning("restarting Neo4j", extra={"status": self._process.returncode})
+                    self._process.stop()
                     self.launch()
-                    pause = 0.2
-                except SetupError:
-                    log.error("Neo4j did not start; its reasons are in %s", self._console)
-                    pause = min(pause * 4, LONGEST_PAUSE_SECONDS)
+            except (SetupError, OSError):
+                log.error("Neo4j did not start; its reasons are in %s", self._console)
+
+    def _await_room(self) -> bool:
+        """False if the server is stopped meanwhile."""
+
+        def is_full() -> bool:
+            return shutil.disk_usage(self._home.path / "data").free < ROOM_MEBIBYTES * 2**20
+
+        if is_full():
+            log.error("the disk is full; Neo4j restarts when it has %d MiB free", ROOM_MEBIBYTES)
+        while is_full() and not self._stopping.wait(1):
+            pass
+        return not self._stopping.is_set()
 
     def stop(self) -> None:
         self._stopping.set()

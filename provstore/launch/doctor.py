@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from provstore.client.address import local_server
 from provstore.client.sync_client import Client
-from provstore.errors import ProvstoreError, SetupError, Unavailable
+from provstore.errors import ProvstoreError, Unavailable
 from provstore.launch.jars import cache_folder, missing_jars
 from provstore.launch.java import find_java
 from provstore.launch.listener import listen
@@ -18,6 +18,7 @@ from provstore.model.access import Role
 from provstore.recall.connector import checked_policy
 from provstore.server.graph import schema
 from provstore.server.graph.connection import Graph
+from provstore.server.service.admin import policy_file
 from provstore.settings import PREFIX, Settings, variable
 
 State: TypeAlias = Literal["ok", "warning", "fault"]
@@ -60,8 +61,6 @@ def _policy(settings: Settings) -> Results:
     if settings.policy is None:
         return
     policy = checked_policy(settings.policy)
-    if policy.notifications:
-        policy.notifications.endpoint()
     yield "ok", f"{settings.policy} is valid, at version {policy.version}."
 
 
@@ -108,16 +107,21 @@ def _outside_neo4j(settings: Settings) -> Results:
 
 
 def _server(settings: Settings) -> Results:
-    if settings.url is None and not _is_advertised():
+    server = None if settings.url else local_server(settings.data_dir)
+    if not (settings.url or server):
         listen(settings).close()
         yield "warning", f"None is running; `provstore serve` can use port {settings.port}."
         return
-    with Client(timeout=30, retries=0) as client:
+    url, token = settings.url, settings.token and settings.token.get_secret_value()
+    if server:
+        url, token = server.url, token or (server.data_dir / "admin.token").read_text()
+    with Client(url, token or None, timeout=30, retries=0) as client:
         health = client.health()
         yield "ok", f"{client.url} runs provstore {health.version}, and its Neo4j answers."
         if health.trigger:
             yield "ok", "The commit trigger is active."
-        yield from (("warning", warning) for warning in health.warnings)
+        for warning in health.warnings:
+            yield "fault" if warning == policy_file.REFUSED else "warning", warning
         caller = client.whoami()
         yield "ok", f"The token is {caller.name}'s, with the roles {', '.join(caller.roles)}."
         if caller.has(Role.PRIVACY):
@@ -142,11 +146,3 @@ def _alarms(client: Client) -> Results:
         if spot["blind_spot"].startswith("copies "):
             count = f"{spot['copies']} {spot['blind_spot']}"
             yield "fault", f"{spot['sink']} has {count}. Run `provstore connectors check`."
-
-
-def _is_advertised() -> bool:
-    try:
-        local_server()
-    except SetupError:
-        return False
-    return True

@@ -1,6 +1,7 @@
 """The API's socket, and the files that tell commands and clients where it is."""
 
 import asyncio
+import hashlib
 import ipaddress
 import json
 import os
@@ -8,7 +9,9 @@ import socket
 import ssl
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
+from provstore.client.address import NOTICES
 from provstore.errors import SetupError
 from provstore.launch.folder import write_private
 from provstore.settings import Settings
@@ -43,26 +46,26 @@ def exposure_warnings(listener: socket.socket, settings: Settings) -> list[str]:
     ]
 
 
-async def advertise(url: str, data_dir: Path, folders: list[Path]) -> None:
-    """Keep `server.json` in each folder until cancelled.
-
-    The server that started last has the file; when it stops, one that still runs takes over.
-    """
-    address = json.dumps({"url": url, "data_dir": str(data_dir)})
-    paths = missing = [folder / "server.json" for folder in folders]
+async def advertise(url: str, settings: Settings, folders: list[Path]) -> None:
+    """Keep a notice of this server in each folder until cancelled."""
+    database = f"{settings.data_dir} {settings.neo4j_uri} {settings.neo4j_database}"
+    store = hashlib.sha256(os.fsencode(database)).hexdigest()
+    notice = json.dumps({"url": url, "data_dir": str(settings.data_dir), "store": store})
+    # Named by the address, so that it replaces what a killed server at that address has left.
+    name = f"{quote(url.partition('//')[2], safe='')}.json"
+    paths = missing = [folder / NOTICES / name for folder in folders]
     try:
         while True:
             for path in missing:
                 with suppress(OSError):  # a service account may have no home to write to
                     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                    write_private(path, address)
+                    write_private(path, notice)
             await asyncio.sleep(1)
             missing = [path for path in paths if not os.access(path, os.F_OK)]
     finally:
         for path in paths:
             with suppress(OSError):
-                if path.read_text() == address:
-                    path.unlink()
+                path.unlink()
 
 
 def _check_certificate(settings: Settings) -> None:

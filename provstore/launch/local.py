@@ -13,23 +13,25 @@ from typing import Any
 
 from provstore.client.sync_client import Client
 from provstore.errors import ProvstoreError, SetupError
+from provstore.launch.fate import Fate
 from provstore.launch.folder import make_private
 from provstore.launch.home import Home
 from provstore.launch.login import Credentials, Login
 from provstore.launch.process import TetheredProcess
+from provstore.model.policy import Policy
 from provstore.settings import MACHINE_SETTINGS, Settings, load_settings
 
 
 class LocalStore(Client):
     """A client, connected as admin, that owns its server: closing it stops the server."""
 
-    def __init__(self, settings: Settings, *, discard: bool) -> None:
+    def __init__(self, settings: Settings, fate: Fate) -> None:
         self.settings = settings
         self.data_dir = settings.data_dir
         with ExitStack() as stack:
-            if discard:
+            if fate != Fate.KEEP:
                 stack.callback(shutil.rmtree, self.data_dir, ignore_errors=True)
-            self.pid, url = _start_server(settings, discard, stack)
+            self.pid, url = _start_server(settings, fate, stack)
             super().__init__(url, (self.data_dir / "admin.token").read_text().strip())
             self._owned = stack.pop_all()
         self._owner = os.getpid()
@@ -63,12 +65,18 @@ class LocalStore(Client):
 def local(
     policy: str | os.PathLike[str] | None = None,
     data_dir: str | os.PathLike[str] | None = None,
+    *,
+    throw_away: bool = False,
     **settings: Any,
 ) -> LocalStore:
     """Start a server and connect to it. It ends on `close()`, or with this process.
 
-    Without `data_dir` the store is thrown away at the end. `settings` are those of
-    `provstore.settings.Settings`. Of the environment's, only those that describe this machine
+    Without `data_dir` the store is thrown away at the end, and with it the only record of the
+    copies in other stores. So a policy with a connector that the server runs needs `data_dir`, or
+    `throw_away=True` to say that those copies are scratch too.
+
+    `settings` are those of `provstore.settings.Settings`.
+    Of the environment's, only those that describe this machine
     apply, so that an experiment never lands in the database that PROVSTORE_NEO4J_URI names.
     """
     defaults = {
@@ -77,13 +85,22 @@ def local(
         if name not in MACHINE_SETTINGS
     }
     chosen = load_settings(defaults | {"port": 0, "policy": policy} | settings)
+    if data_dir and throw_away:
+        raise SetupError("A named data folder is never thrown away.", remedy="Give only one.")
+    # An outside database keeps the record, though only its key can read that.
+    is_lost = not (data_dir or (chosen.neo4j_uri and chosen.secret_key))
+    fate = Fate.KEEP if data_dir else Fate.DISCARD
+    if is_lost and not throw_away:
+        fate = Fate.DISCARD_IF_HARMLESS
+    if chosen.policy:
+        fate.vet(Policy.read(chosen.policy))
     if chosen.neo4j_uri is None:
         Home(chosen)  # finds Java and downloads the jars here, where the progress bar is seen
     folder = Path(data_dir or tempfile.mkdtemp(prefix="provstore-")).expanduser().resolve()
-    return LocalStore(chosen.model_copy(update={"data_dir": folder}), discard=not data_dir)
+    return LocalStore(chosen.model_copy(update={"data_dir": folder}), fate)
 
 
-def _start_server(settings: Settings, discard: bool, stack: ExitStack) -> tuple[int, str]:
+def _start_server(settings: Settings, fate: Fate, stack: ExitStack) -> tuple[int, str]:
     make_private(settings.data_dir)
     log_path = settings.data_dir / "server.log"
     reading, writing = os.pipe()
@@ -92,7 +109,7 @@ def _start_server(settings: Settings, discard: bool, stack: ExitStack) -> tuple[
         log_start = log.tell()
         with os.fdopen(writing):
             server = TetheredProcess(
-                [*command, "discard" if discard else "keep"],
+                [*command, fate],
                 env=settings.to_environment() | {"PYTHONPATH": os.pathsep.join(sys.path)},
                 pass_fds=[writing],
                 stdout=log,

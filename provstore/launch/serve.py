@@ -4,6 +4,7 @@ import asyncio
 import gc
 import signal
 import socket
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -17,9 +18,10 @@ from provstore.launch.folder import make_private
 from provstore.launch.listener import advertise, exposure_warnings, listen, url_of
 from provstore.launch.logs import log_as_json
 from provstore.launch.protocol import BoundedProtocol
+from provstore.model.policy import Policy
 from provstore.server.api.app import create_app
 from provstore.server.service import policies
-from provstore.server.store import open_store
+from provstore.server.store import Hooks, open_store
 from provstore.settings import Settings
 
 # Longer than clients and load balancers keep a connection, so that they close it first.
@@ -33,9 +35,12 @@ class Started(NamedTuple):
 
 
 def serve(
-    settings: Settings, on_start: Callable[[Started], None], advertise_in: Sequence[Path] = ()
+    settings: Settings,
+    on_start: Callable[[Started], None],
+    advertise_in: Sequence[Path] = (),
+    vet_policy: Callable[[Policy], None] = lambda _: None,
 ) -> None:
-    """Run until a signal says stop. `server.json` goes in the data folder and `advertise_in`."""
+    """Run until a signal says stop. The address goes in the data folder and `advertise_in`."""
     log_as_json(settings.log_level)
     for number in _stop_signals():
         signal.signal(number, signal.default_int_handler)
@@ -43,26 +48,32 @@ def serve(
         listener = stack.enter_context(listen(settings))
         policies.load(settings)  # a mistake in it should not cost the wait for Neo4j
         make_private(settings.data_dir)
+        broken = threading.Event()
         if settings.neo4j_uri is None:
-            settings = settings.with_neo4j(*stack.enter_context(running_neo4j(settings)))
+            settings = settings.with_neo4j(*stack.enter_context(running_neo4j(settings, broken)))
+        hooks = Hooks(vet_policy=vet_policy, on_breakdown=broken.set)
         stack.callback(_ignore_stop_signals)
         with suppress(asyncio.CancelledError):
-            uvloop.run(_run(settings, listener, on_start, [settings.data_dir, *advertise_in]))
+            uvloop.run(
+                _run(settings, hooks, listener, on_start, [settings.data_dir, *advertise_in])
+            )
 
 
 async def _run(
     settings: Settings,
+    hooks: Hooks,
     listener: socket.socket,
     on_start: Callable[[Started], None],
     address_folders: list[Path],
 ) -> None:
     url = url_of(listener, settings)
     _on_stop_signal(_current_task().cancel)
-    async with open_store(settings) as store, asyncio.TaskGroup() as tasks:
+    hooks = hooks._replace(on_new_policy=lambda store: setattr(app.state, "store", store))
+    async with open_store(settings, hooks) as store, asyncio.TaskGroup() as tasks:
         server = _Server(_config(app := create_app(store), settings))
         collector = tasks.create_task(_collect_garbage(lambda: app.state.metrics.open_requests))
         _on_stop_signal(lambda: server.handle_exit(signal.SIGINT, None))
-        advert = tasks.create_task(advertise(url, settings.data_dir, address_folders))
+        advert = tasks.create_task(advertise(url, settings, address_folders))
         await asyncio.sleep(0)  # the address is on disk before anyone is told to use it
         on_start(Started(url, [*store.warnings, *exposure_warnings(listener, settings)]))
         await server.serve([listener])

@@ -177,7 +177,7 @@ class Policy(Request):
             known = ", ".join(sorted(self.sinks)) or "none"
             raise InvalidRequest(
                 f"The policy has no sink {name!r}; it has: {known}.",
-                remedy="Add it to the policy file and restart the server.",
+                remedy="Add it to the server's policy file.",
                 field="sink",
             )
         return self.sinks[name]
@@ -194,7 +194,7 @@ class Policy(Request):
             known = ", ".join(sorted(self.renewal)) or "none"
             raise InvalidRequest(
                 f"The policy has no basis for renewal {name!r}; it has: {known}.",
-                remedy="Add it to the policy file under `[renewal.NAME]` and restart the server.",
+                remedy="Add it to the server's policy file under `[renewal.NAME]`.",
                 field="basis",
             )
         return self.renewal[name]

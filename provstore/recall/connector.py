@@ -88,7 +88,7 @@ def open_connector(spec: ConnectorSpec, base: Path) -> Connector | None:
 
 
 def checked_policy(file: Path) -> Policy:
-    """The policy, once its connectors' options are known to be right too."""
+    """The policy, once its connectors' options and its variables are known to be right too."""
     policy, mistakes = Policy.read(file), ""
     for name, sink in policy.sinks.items():
         try:
@@ -96,6 +96,11 @@ def checked_policy(file: Path) -> Policy:
                 open_connector(sink.connector, file.resolve().parent)
         except InvalidPolicy as error:
             mistakes += f"\n  sinks.{name}.connector: {error}"
+    try:
+        if policy.notifications:
+            policy.notifications.endpoint()
+    except InvalidPolicy as error:
+        mistakes += f"\n  {error}"
     if mistakes:
         raise InvalidPolicy(f"The policy has mistakes:{mistakes}", remedy="")
     return policy

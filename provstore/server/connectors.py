@@ -24,6 +24,12 @@ class Connectors:
         self.current: dict[str, PlacedConnector] = {}
         self._opened: dict[str, Connector | None] = {}
 
+    def without_sinks(self) -> "Connectors":
+        """For another policy. What is open stays open, since some stores admit only one client."""
+        other = Connectors()
+        other._opened = self._opened
+        return other
+
     @property
     def sinks(self) -> list[str]:
         """Those that the server clears itself."""

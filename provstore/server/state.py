@@ -20,7 +20,8 @@ class Store:
     keys: Keys
     policy: Policy
     warnings: list[str] = field(default_factory=list)
-    commits: SharedCommits = field(default_factory=SharedCommits)
+    # Not handed on to the store of the next policy, so that no commit mixes two policies.
+    commits: SharedCommits = field(default_factory=SharedCommits, init=False)
     known_tokens: dict[str, tuple[float, asyncio.Task[Caller]]] = field(default_factory=dict)
     # Set whenever there may be a copy to delete, so that workers need not wait for their next look.
     work_is_due: asyncio.Event = field(default_factory=asyncio.Event)

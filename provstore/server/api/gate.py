@@ -2,6 +2,8 @@
 
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
@@ -11,10 +13,13 @@ from provstore.errors import Overloaded, ProvstoreError, Unauthenticated
 from provstore.model import limits
 from provstore.server.api import bodies, problems
 from provstore.server.api.metrics import Metrics
+from provstore.server.graph.shares import Owner, Shares, working_for
 from provstore.server.service.admin import tokens
 from provstore.server.state import Store
 
 _FORM_BYTES = 2**20
+# Of the places that others leave, the part that one tenant may hold, and one of its callers.
+_PART = 7 / 8
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +27,7 @@ log = logging.getLogger(__name__)
 class Gate:
     def __init__(self, app: ASGIApp, store: Store, metrics: Metrics) -> None:
         self._app, self._store, self._metrics = app, store, metrics
+        self._shares = Shares(store.settings.max_open_requests, _PART)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -35,7 +41,9 @@ class Gate:
 
         self._metrics.open_requests += 1
         try:
-            await self._app(scope, await self._admit(scope, receive), noting_status)
+            receive = await self._admit(scope, receive)
+            with self._place(scope):
+                await self._app(scope, receive, noting_status)
         except ClientDisconnect:
             pass
         except Exception as error:
@@ -60,6 +68,25 @@ class Gate:
             limit = limits.DOCUMENT_BYTES if path == "/v1/prov" else limits.BODY_BYTES
         bodies.check_size(int(headers.get("content-length", 0)), limit)
         return bodies.capped(receive, limit, is_json=path != "/v1/prov")
+
+    @contextmanager
+    def _place(self, scope: Scope) -> Iterator[None]:
+        """Requests that wait on locks keep their places, so nobody may hold them all."""
+        caller = scope.get("caller")
+        # The console and the probes bring no token, and each of them counts as one caller.
+        owner = Owner(caller.tenant, caller.name) if caller else _without_token(scope["path"])
+        if not self._shares.take(owner):
+            raise Overloaded("This caller, or its tenant, has too many requests in progress.")
+        before = working_for.set(owner)
+        try:
+            yield
+        finally:
+            working_for.reset(before)
+            self._shares.give_back(owner)
+
+
+def _without_token(path: str) -> Owner:
+    return Owner("", "console" if path.startswith("/console") else "probe")
 
 
 def _as_problem(error: Exception) -> ProvstoreError:

@@ -82,6 +82,7 @@ async def run(
     try:
         async with (
             asyncio.timeout(seconds + _GRACE_SECONDS),
+            graph.turn(),
             graph.driver.session(
                 database=graph.database,
                 default_access_mode=neo4j.READ_ACCESS,

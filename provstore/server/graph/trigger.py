@@ -12,8 +12,17 @@ NO_TRIGGER = (
     "This Neo4j runs no commit trigger. Writes through the API are still enforced, but only "
     "`provstore audit` will notice a breach that is typed into the database directly."
 )
+LOST = (
+    "A commit trigger has guarded this store, but its Neo4j now runs none. Give Neo4j APOC Core "
+    "with `apoc.trigger.enabled=true`, or start provstore with PROVSTORE_WITHOUT_TRIGGER=true."
+)
 # APOC looks for new triggers once a minute unless `apoc.trigger.refresh` is lower.
 _PATIENCE_SECONDS = 90
+
+
+async def require_if_ever_had(graph: Graph) -> None:
+    if await graph.run("admin/had_trigger") and await _installed(graph) is None:
+        raise SetupError(LOST, remedy="")
 
 
 async def install(graph: Graph) -> bool:
@@ -30,6 +39,7 @@ async def install(graph: Graph) -> bool:
         )
         await _await_listing(graph, wanted)
     await _prove(graph)
+    await graph.run("admin/note_trigger")
     return True
 
 
@@ -37,12 +47,16 @@ async def is_active(graph: Graph) -> bool:
     return await _installed(graph) == [statement("invariants/trigger")]
 
 
+def is_unsupported(error: Neo4jError) -> bool:
+    """No APOC, or APOC with triggers switched off."""
+    return str(error.code).endswith(("ProcedureNotFound", "ProcedureCallFailed", "Forbidden"))
+
+
 async def _installed(graph: Graph) -> list[str] | None:
     try:
         return [row["query"] for row in await graph.run("invariants/installed_trigger")]
     except Neo4jError as error:
-        # No APOC, or APOC with triggers switched off.
-        if str(error.code).endswith(("ProcedureNotFound", "ProcedureCallFailed", "Forbidden")):
+        if is_unsupported(error):
             return None
         raise
 

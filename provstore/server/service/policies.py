@@ -1,5 +1,7 @@
 """Loads the policy, and keeps each version of it in the graph."""
 
+import asyncio
+
 from provstore.errors import InvalidPolicy
 from provstore.model.access import Caller, Role
 from provstore.model.policy import ComparisonRequest, Policy, Sink
@@ -12,7 +14,10 @@ NO_POLICY = "No policy is loaded, so there is no sink to decide for. See `provst
 
 
 def load(settings: Settings) -> Policy:
-    return Policy() if settings.policy is None else Policy.read(settings.policy)
+    policy = Policy() if settings.policy is None else Policy.read(settings.policy)
+    if policy.notifications:
+        policy.notifications.endpoint()
+    return policy
 
 
 async def keep(store: Store) -> None:
@@ -36,7 +41,7 @@ async def open_connectors(store: Store) -> None:
         if placed := placed_connector(store, sink):
             connectors.current[name] = placed
             try:
-                connectors.check(placed)
+                await asyncio.to_thread(connectors.check, placed)  # it may import a large library
             except InvalidPolicy as error:
                 field = f"sinks.{name}"
                 raise InvalidPolicy(error.detail, remedy=error.remedy, field=field) from None

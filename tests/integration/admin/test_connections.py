@@ -15,7 +15,7 @@ from tests.integration.installation import PUBLIC, about, eventually
 @pytest.fixture(scope="module")
 def server(start_module_server):
     """Its write lease outlasts a repeated decision on any machine."""
-    return start_module_server(write_lease_seconds=60, max_open_requests=3)
+    return start_module_server(write_lease_seconds=60, max_open_requests=32)
 
 
 @pytest.fixture
@@ -75,13 +75,29 @@ def unfinished_request(client):
     return connection
 
 
-def test_overload_is_refused_and_dropped_requests_free_their_places(admin, http):
+def test_overload_is_refused_to_its_cause_alone_and_dropped_requests_free_their_places(
+    admin, http, client_for, tenant
+):
+    colleagues = [client_for(f"app-{number}", "writer") for number in range(6)]
+    stranger = client_for("app", "writer", tenant=f"other-{tenant}")
     with ExitStack() as connections:
-        for _ in range(20):
-            connections.enter_context(unfinished_request(admin))
-        eventually(lambda: http.get("/v1/envelopes/cut").status_code == 429)
+
+        def fill_the_share_of(client):
+            def is_refused():
+                connections.enter_context(unfinished_request(client))
+                headers = {"Authorization": f"Bearer {client.token}"}
+                return http.get("/v1/envelopes/cut", headers=headers).status_code == 429
+
+            eventually(is_refused)
+
+        fill_the_share_of(admin)
         refusal = http.get("/v1/envelopes/cut")
         assert int(refusal.headers["Retry-After"]) >= 1
         assert refusal.json()["type"].endswith(":overloaded")
+        assert colleagues[0].admit(**PUBLIC)
+        for colleague in colleagues:
+            fill_the_share_of(colleague)
+        assert stranger.admit(**PUBLIC)
+        assert stranger.health().status == "ok"
     eventually(lambda: "provstore_open_requests 1.0" in http.get("/metrics").text)
     assert http.get("/v1/envelopes/cut").status_code == 404

@@ -10,6 +10,7 @@ from provstore.model.access import Caller
 from provstore.model.base import new_id
 from provstore.model.sweeps import SweepRequest
 from provstore.server import journal_file
+from provstore.server.graph import trigger
 from provstore.server.keys import Keys
 from provstore.server.service.admin import replay
 from provstore.server.service.sweeps import lifecycle
@@ -141,6 +142,19 @@ def test_a_damaged_line_or_a_gap_stops_the_start(settings, write):
     settings.journal_path.write_bytes(settings.journal_path.read_bytes()[:-20])
     with pytest.raises(SetupError, match="damaged line"):
         start(settings)
+
+
+@pytest.mark.trigger
+def test_a_store_that_had_the_trigger_starts_without_it_only_when_told(
+    settings, server, monkeypatch
+):
+    async def no_triggers(_):
+        return None
+
+    monkeypatch.setattr(trigger, "_installed", no_triggers)
+    with pytest.raises(SetupError, match="PROVSTORE_WITHOUT_TRIGGER"):
+        start(settings)
+    assert trigger.NO_TRIGGER in start(settings.model_copy(update={"without_trigger": True}))
 
 
 def test_a_lost_journal_is_not_begun_afresh_unasked(settings, caller, admin):

@@ -14,8 +14,9 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 import provstore
+from provstore.client.address import local_server
 from provstore.errors import Forbidden, SetupError, Unavailable
-from tests.integration.installation import PUBLIC, eventually, has_ended
+from tests.integration.installation import POLICY, PUBLIC, eventually, has_ended
 
 NOTEBOOK = """
 import json, sys, provstore
@@ -50,12 +51,27 @@ def test_closing_stops_the_server_and_keeps_a_named_folder(neo4j_server, tmp_pat
             reviewer.admit(**PUBLIC)
     assert has_ended(process)
     assert (tmp_path / "admin.token").exists()
-    assert not (tmp_path / "server.json").exists()
+    assert local_server(tmp_path) is None
 
 
 def test_the_servers_error_is_raised_in_the_parent(server, start_server):
     with pytest.raises(SetupError, match="another secret key"):
         start_server(secret_key="not the key of this database, but long enough")
+
+
+def test_the_only_record_of_lasting_copies_is_not_thrown_away_unasked(tmp_path):
+    (tmp_path / "policy.toml").write_text(POLICY % tmp_path)
+    with pytest.raises(SetupError, match=r"written to: archive\. .*throw_away=True"):
+        provstore.local(tmp_path / "policy.toml")
+
+
+@pytest.mark.long_only
+def test_nor_does_such_a_store_take_up_a_connector_later(tmp_path):
+    (policy := tmp_path / "policy.toml").touch()
+    with provstore.local(policy) as store:
+        policy.write_text(POLICY % tmp_path)
+        eventually(lambda: "throw_away=True" in (store.data_dir / "server.log").read_text())
+        assert store.policy().policy.sinks == {}
 
 
 def test_an_unknown_setting_is_named():

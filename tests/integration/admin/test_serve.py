@@ -5,15 +5,19 @@ import signal
 import socket
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import neo4j
 import pytest
 
+from provstore.client.address import local_server
 from provstore.client.sync_client import Client
 from provstore.errors import SetupError
 from provstore.launch.database import running_neo4j
 from provstore.launch.login import Login
 from provstore.settings import Settings
+from tests.integration.installation import PUBLIC, eventually
 
 
 def serve(*arguments):
@@ -58,7 +62,7 @@ def test_a_second_server_on_the_folder_is_refused_and_harms_nothing(installation
     message = serve("--data-dir", installation.data_dir, "--port", 0)
     assert f"Another provstore is using the data folder {installation.data_dir}" in message
     assert installation.is_healthy()
-    assert (installation.data_dir / "server.json").exists()
+    assert local_server(installation.data_dir).url == installation.url
 
 
 def test_a_busy_port_is_refused_before_anything_starts(tmp_path):
@@ -88,6 +92,38 @@ def test_a_folder_is_never_opened_by_another_release(tmp_path):
     settings = Settings(data_dir=tmp_path, neo4j_version="5.26")
     with pytest.raises(SetupError, match=r"is for Neo4j 2026\.08"), running_neo4j(settings):
         pass
+
+
+def test_a_frozen_neo4j_gives_503_with_the_cause_until_it_thaws(installation):
+    client, (jvm,) = installation.client(), installation.jvms
+    source = client.admit(**PUBLIC).object_id
+    requests = [
+        ("GET", "/healthz", None),
+        ("GET", f"/v1/envelopes/{source}/descendants", None),
+        ("POST", "/v1/envelopes", PUBLIC),
+        (
+            "POST",
+            "/v1/sweeps",
+            {"kind": "revoke", "object_ids": [client.admit(**PUBLIC).object_id]},
+        ),
+        ("POST", "/v1/cypher", {"query": "RETURN 1"}),
+    ]
+    headers = {"Authorization": f"Bearer {client.token}"}
+    with httpx.Client(base_url=client.url, headers=headers, timeout=120) as http:
+
+        def replies():
+            with ThreadPoolExecutor(len(requests)) as threads:
+                return [*threads.map(lambda r: http.request(*r[:2], json=r[2]), requests)]
+
+        jvm.suspend()
+        try:
+            cut_off, refused = replies(), replies()
+        finally:
+            jvm.resume()
+        for reply in cut_off + refused:
+            assert (reply.status_code, "frozen" in reply.json()["detail"]) == (503, True)
+        eventually(lambda: "frozen" in installation.log.read_text() and installation.is_healthy())
+        assert [reply.text for reply in replies() if not reply.is_success] == []
 
 
 def test_ctrl_c_stops_everything_cleanly(installation):

@@ -34,5 +34,5 @@ def test_a_child_reads_exactly_its_parents_settings(monkeypatch):
 
 def test_the_manual_lists_every_setting_and_no_other():
     manual = (Path(__file__).parents[3] / "docs" / "operation.md").read_text()
-    listed = re.findall(r"^\| `PROVSTORE_(\w+)` \|", manual, re.MULTILINE)
+    listed = re.findall(r"`(\w+)`", "".join(re.findall(r"^\| (`.*?) \|", manual, re.MULTILINE)))
     assert sorted(map(str.lower, listed)) == sorted(Settings.model_fields)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from provstore.cli.common import Json, connect, print_json, print_records
+from provstore.cli.common import Json, connect, connect_and_name, print_json, print_records
 
 app = typer.Typer()
 token = typer.Typer(help="Create, list and revoke tokens.", no_args_is_help=True)
@@ -56,5 +56,5 @@ def list_tokens(as_json: Json = False) -> None:
 @token.command()
 def revoke(token_id: Annotated[str, Argument(metavar="TOKEN_ID")], as_json: Json = False) -> None:
     """End a token, by the id that `token list` shows."""
-    revoked = connect().revoke_token(token_id)
+    revoked = connect_and_name().revoke_token(token_id)
     print_json(revoked) if as_json else print_records(_COLUMNS, [revoked])

@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from provstore.cli.commands.envelopes.record import NewId, ObjectId, print_envelope
-from provstore.cli.common import Json, connect, print_fields, print_json
+from provstore.cli.common import Json, connect_and_name, print_fields, print_json
 
 if TYPE_CHECKING:
     from provstore.model.events import Declassification, Verification
@@ -31,7 +31,7 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Record an independent check of a claim. A confirmed claim gets a trusted child."""
-    event = connect().verify(
+    event = connect_and_name().verify(
         claim,
         authority,
         method,
@@ -54,7 +54,7 @@ def declassify(
     as_json: Json = False,
 ) -> None:
     """Give an object a looser child, by a method of the policy."""
-    event = connect().declassify(
+    event = connect_and_name().declassify(
         original, method, test_result.lower(), declassification_id=event_id, envelope_id=object_id
     )
     (print_json if as_json else _print_event)(event)

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from provstore.cli import labels
-from provstore.cli.common import Json, as_text, connect, print_fields, print_json, print_table
+from provstore.cli.common import (
+    Json,
+    as_text,
+    connect,
+    connect_and_name,
+    print_fields,
+    print_json,
+    print_table,
+)
 from provstore.cli.dates import time_of
 from provstore.cli.sweep_steps import Yes, confirm
 from provstore.errors import ProvstoreError
@@ -108,7 +116,7 @@ def import_(
     }
     reports: list[tuple[Path, ImportReport]] = []
     try:
-        with connect() as client:
+        with connect_and_name() as client:
             for file in files:
                 content = sys.stdin.buffer.read() if file == Path("-") else file
                 if not (yes or dry_run):

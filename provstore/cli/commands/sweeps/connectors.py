@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from provstore.cli.common import Json, as_text, connect, print_json, print_records
+from provstore.cli.common import Json, as_text, connect, connect_and_name, print_json, print_records
 from provstore.cli.sweep_steps import Copies, Sink, Statement, print_copies
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def unaccounted(sink: Sink, as_json: Json = False) -> None:
 @connectors.command()
 def attest(sink: Sink, statement: Statement, copies: Copies = None, as_json: Json = False) -> None:
     """Give your word that those copies are gone."""
-    count = connect().attest_unaccounted(sink, statement, copies or None)
+    count = connect_and_name().attest_unaccounted(sink, statement, copies or None)
     print_json({"count": count}) if as_json else print(f"Copies attested: {count}.")
 
 

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from provstore.cli import labels, naming
-from provstore.cli.common import Json, connect, print_json, print_records
+from provstore.cli.common import Json, connect, connect_and_name, print_json, print_records
 from provstore.cli.dates import date_of
 from provstore.cli.sweep_steps import Objects
 
@@ -59,5 +59,5 @@ def list_holds(as_json: Json = False) -> None:
 @hold.command()
 def release(hold_id: Annotated[str, Argument(metavar="HOLD_ID")], as_json: Json = False) -> None:
     """End a hold. The deletions that waited for it go ahead."""
-    released = connect().release(hold_id)
+    released = connect_and_name().release(hold_id)
     print_json(released) if as_json else print_records(_COLUMNS, [released])

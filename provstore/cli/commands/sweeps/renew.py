@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from provstore.cli import labels, naming, sweep_steps
-from provstore.cli.common import Json, connect, print_json
+from provstore.cli.common import Json, connect_and_name, print_json
 from provstore.cli.sweep_steps import DryRun, Objects
 
 app = typer.Typer()
@@ -31,7 +31,7 @@ def renew(
 
     Exits 1 if nothing matched, or something that was named still ends sooner.
     """
-    sweep = connect().renew(
+    sweep = connect_and_name().renew(
         basis,
         subject_ids=subjects or [],
         object_ids=objects or [],

@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from provstore.cli import labels, naming, sweep_steps
-from provstore.cli.common import Json, connect, print_json, print_records
+from provstore.cli.common import Json, connect, connect_and_name, print_json, print_records
 from provstore.cli.sweep_steps import (
     WAIT_SECONDS,
     Copies,
@@ -192,14 +192,14 @@ def wait_for(sweep_id: SweepId, wait: Wait = WAIT_SECONDS, as_json: Json = False
 @sweep.command()
 def lift(sweep_id: SweepId, as_json: Json = False) -> None:
     """End a restriction or a withdrawal. What other sweeps have done stays."""
-    client = connect()
+    client = connect_and_name()
     sweep_steps.conclude(client, client.lift(sweep_id), 0, as_json)
 
 
 @sweep.command()
 def recheck(sweep_id: SweepId, wait: Wait = WAIT_SECONDS, as_json: Json = False) -> None:
     """Read the stores again, and delete what is back. Also retries failures at once."""
-    client = connect()
+    client = connect_and_name()
     sweep_steps.conclude(client, client.recheck(sweep_id), wait, as_json)
 
 
@@ -212,7 +212,7 @@ def attest(
     as_json: Json = False,
 ) -> None:
     """Give your word that the sweep's copies are gone, where no store can show it."""
-    client = connect()
+    client = connect_and_name()
     sweep_steps.conclude(
         client, client.attest(sweep_id, sink, statement, copies or None), 0, as_json
     )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from provstore.cli.common import Json, connect, print_fields, print_json
+from provstore.cli.common import Json, connect_and_name, print_fields, print_json
 from provstore.errors import InvalidPolicy
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def worker(
     is_import = ":" in connector and not Path(connector).exists()
     opened = _imported(connector) if is_import else _described(Path(connector))
     with suppress(KeyboardInterrupt):
-        outcomes = connect().work(sink, opened, forever=not once)
+        outcomes = connect_and_name().work(sink, opened, forever=not once)
         print_json(outcomes) if as_json else print_fields({"tasks": outcomes.total(), **outcomes})
         raise typer.Exit(bool(outcomes["pending"] or outcomes["failed"] or outcomes["unaccounted"]))
 

@@ -16,7 +16,6 @@ import aiohttp
 import orjson
 
 from provstore.model.notifications import Endpoint
-from provstore.model.policy import Policy
 from provstore.server.graph.connection import Row
 from provstore.server.state import Store
 
@@ -26,11 +25,6 @@ LONGEST_PAUSE_SECONDS = 3_600
 UNDELIVERED = "The endpoint of `[notifications]` has not taken a message. It will be sent again."
 
 log = logging.getLogger(__name__)
-
-
-def check(policy: Policy) -> None:
-    if policy.notifications:
-        policy.notifications.endpoint()
 
 
 async def keep_sending(store: Store) -> None:
