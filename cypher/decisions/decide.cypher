@@ -42,10 +42,15 @@ CALL (request, locked, sink, terms, window_id) {
       WITH row, locked[row.position].state AS envelope, terms AS sink, $purpose AS purpose,
         request.scope AS scope, window_id IS NOT NULL AND (row.copy IS NOT NULL OR $provisional) AS window_open
       {{rules/_decide}}
-      RETURN row, locked[row.position].envelope AS envelope, envelope AS state,
-        CASE WHEN decision = 'ALLOW' AND row.unlisted THEN ['DENY', 'field-not-listed'] ELSE [decision, reason] END AS outcome
+      RETURN collect(CASE WHEN decision = 'ALLOW' AND row.unlisted
+        THEN ['DENY', 'field-not-listed'] ELSE [decision, reason] END) AS outcomes
     }
-    WITH *, envelope IS NOT NULL AND NOT $provisional AND (outcome[0] = 'ALLOW' OR $observe_only) AS released
+    WITH *, $together AND any(outcome IN outcomes WHERE outcome[0] <> 'ALLOW') AS is_stopped
+    UNWIND range(0, size(outcomes) - 1) AS index
+    WITH request.rows[index] AS row, outcomes[index] AS outcome, is_stopped
+    WITH *, locked[row.position].envelope AS envelope, locked[row.position].state AS state
+    WITH *, envelope IS NOT NULL AND NOT $provisional
+      AND ((outcome[0] = 'ALLOW' AND NOT is_stopped) OR $observe_only) AS released
     CALL (row, envelope, sink, disclosure, released) {
       WITH * WHERE released AND row.copy IS NOT NULL
       {{decisions/_register_copy}}
@@ -55,7 +60,7 @@ CALL (request, locked, sink, terms, window_id) {
       coalesce(obstacle, outcome[1]) AS reason
     FOREACH (_ IN CASE
         WHEN envelope IS NULL THEN []
-        WHEN repeated AND EXISTS { (disclosure)-[:DECIDED {reason: reason}]->(envelope) } THEN []
+        WHEN repeated AND EXISTS { (disclosure)-[:DECIDED {reason: reason, released: released}]->(envelope) } THEN []
         ELSE [1] END |
       CREATE (disclosure)-[:DECIDED {
         decision: decision, reason: reason, released: released, copy_id: copy_id

@@ -51,7 +51,9 @@ def ask_about_all(
     """
     parent_ids = list(dict.fromkeys([*ledger.parent_ids, *also]))
     row = ledger.bare(transform, parent_ids)
-    step = yield from ledger.ask([sink], [*parent_ids, row["object_id"]], inputs=[row])
+    step = yield from ledger.ask(
+        [sink], [*parent_ids, row["object_id"]], inputs=[row], together=True
+    )
     return step, [row["object_id"]]
 
 

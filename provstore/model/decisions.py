@@ -74,6 +74,9 @@ class DecisionRequest(Request):
     provisional: bool = Field(
         False, description="No content goes out on this answer; another request comes first"
     )
+    together: bool = Field(
+        False, description="The objects go out as one: if any is not allowed, none is released"
+    )
     field_names: dict[Id, list[str]] = Field(
         default_factory=dict,
         max_length=limits.BATCH_ROWS,
@@ -88,8 +91,8 @@ class DecisionRequest(Request):
     def _is_consistent(self) -> Self:
         if self.purpose == "*":
             raise ValueError('purpose: a request has one real purpose, not "*"')
-        if self.provisional and self.locators:
-            raise ValueError("locators: a provisional request registers no copy")
+        if (self.provisional or self.together) and self.locators:
+            raise ValueError("locators: a request that is `provisional` or `together` takes none")
         if self.stored_at and not (self.observe_only and self.stored_at.keys() <= {*self.locators}):
             raise ValueError("stored_at: this needs `observe_only`, and a locator for each key")
         for name in ("locators", "field_names"):

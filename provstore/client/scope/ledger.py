@@ -199,19 +199,24 @@ class Ledger:
         outputs: Sequence[Row] = (),
         locators: Mapping[str, str] | None = None,
         provisional: Collection[str] = (),
+        together: bool = False,
         hits: int = 0,
         rider: Rider | None = None,
     ) -> Flow[Step]:
         """Record `inputs`, decide for each sink and, if all is released, record `outputs`.
 
         For the sinks in `provisional` it is only a question: nothing is recorded as released.
+        Nor is anything if the objects go `together`, and one of them is not allowed.
         A search gives `hits`: how many of the released objects it will read.
         """
         if not (rider or self.observe_only):
             refuse_in_cached_node()
         yield from self.renew()
         ids = list(dict.fromkeys(object_ids))
-        decisions = [self.decision(sink, ids, locators, sink in provisional) for sink in sinks]
+        decisions = [
+            self.decision(sink, ids, locators, sink in provisional) | {"together": together}
+            for sink in sinks
+        ]
         # A revision that is known already keeps the id that it has.
         made_ids = [row["object_id"] for row in outputs if not row.get("source_key")]
         rider, asked_at = rider or self.rider, time.monotonic()

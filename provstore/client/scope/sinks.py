@@ -21,7 +21,7 @@ def show(
     read = ledger.parent_ids
     row = ledger.bare(f"input-to-{sink}"[: limits.NAME_LENGTH], read)
     own_ids = [row["object_id"]]
-    step = yield from ledger.ask([sink], read + own_ids, inputs=[row])
+    step = yield from ledger.ask([sink], read + own_ids, inputs=[row], together=True)
     view = view_of_all(ledger, step, content, own_ids, protocol=protocol, restore=restore)
     if view and not step.refusal:
         ledger.read(own_ids, in_place_of=read)

@@ -38,7 +38,9 @@ def released(request: httpx2.Request, sink: str) -> Flow[httpx2.Request]:
     prompt = ledger.bare("prompt", read)
     own_ids = [prompt["object_id"]]
     answer = ledger.inheriting("answer", own_ids, model=_model_of(body))
-    step = yield from ledger.ask([sink], read + own_ids, inputs=[prompt], outputs=[answer])
+    step = yield from ledger.ask(
+        [sink], read + own_ids, inputs=[prompt], outputs=[answer], together=True
+    )
 
     def shown(content: Any) -> Any:
         view = view_of_all(ledger, step, content, own_ids, protocol=True)

@@ -52,7 +52,9 @@ class Prompt:
     def _ask(self, conversation: Conversation) -> Flow[Step]:
         shown = [*self._read, *history.tips(conversation.lineage), *self._own_ids]
         answer = self._answer(list(dict.fromkeys(shown)))
-        return self._ledger.ask([self._sink], shown, inputs=self._inputs, outputs=[answer])
+        return self._ledger.ask(
+            [self._sink], shown, inputs=self._inputs, outputs=[answer], together=True
+        )
 
     def _answer(self, parent_ids: list[str]) -> Row:
         build = self._ledger.inheriting if self._inputs else self._ledger.bare

@@ -72,7 +72,7 @@ class ToolRun:
         rows = [self._result(own_ids, Labels(**terms.fields))]
         rows += [self._result([rows[0]["object_id"]], labels)] if labels else []
         step = yield from ledger.ask(
-            [terms.sink], [*self._covered, *own_ids], inputs=[own], outputs=rows
+            [terms.sink], [*self._covered, *own_ids], inputs=[own], outputs=rows, together=True
         )
         view = view_of_all(ledger, step, self._arguments, own_ids, restore=True)
         if not view:

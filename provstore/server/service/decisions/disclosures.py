@@ -25,6 +25,7 @@ class Terms(NamedTuple):
     provisional: bool
     observe_only: bool
     policy_version: str
+    together: bool
     lease_seconds: float
 
 
@@ -76,22 +77,22 @@ def prepare(store: Store, caller: Caller, request: DecisionRequest) -> Asked:
     for id_ in request.locators:
         rows[id_]["copy"] = _copy(store, caller, request, id_)
     scope = store.keys.pseudonyms(caller.tenant, request.subject_ids)
-    common: Row = {
-        "caller": caller.name,
-        "sink": request.sink,
-        "purpose": request.purpose,
-        "provisional": request.provisional,
-        "observe_only": request.observe_only,
-        "policy_version": store.policy.version,
-    }
+    terms = Terms(
+        tenant=caller.tenant,
+        caller=caller.name,
+        sink=request.sink,
+        purpose=request.purpose,
+        provisional=request.provisional,
+        together=request.together,
+        observe_only=request.observe_only,
+        policy_version=store.policy.version,
+        lease_seconds=store.settings.write_lease_seconds,
+    )
     places = [
         (id_, row.get("unlisted", False), row["copy"]["locator_hash"] if "copy" in row else None)
         for id_, row in rows.items()
     ]
-    terms = Terms(caller.tenant, **common, lease_seconds=store.settings.write_lease_seconds)
-    return Asked(
-        terms, request.disclosure_id, scope, rows, digest(common | {"scope": scope}, places)
-    )
+    return Asked(terms, request.disclosure_id, scope, rows, digest([*terms], scope, places))
 
 
 async def answers(runner: Runner, requests: list[Asked]) -> list[Answer | Conflict]:
