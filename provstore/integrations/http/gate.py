@@ -17,6 +17,7 @@ from provstore.client.scope.sinks import view_of_all
 from provstore.client.views.outgoing import is_word
 from provstore.errors import NotReleased
 from provstore.integrations.http.head import Head
+from provstore.integrations.http.tracing import check_tracing
 from provstore.model import limits
 
 # Stands for a body that is no JSON. The rule for redacting sinks refuses bytes as unreadable.
@@ -32,6 +33,7 @@ def released(request: httpx2.Request, sink: str) -> Flow[httpx2.Request]:
             remedy="Use the provider's HTTP API, or pass each message through `scope.show`.",
             reason="unreadable",
         )
+    check_tracing(ledger)
     if not ledger.observe_only:
         _require_lineage_of_earlier_turn(ledger, body, sink)
     read = ledger.parent_ids

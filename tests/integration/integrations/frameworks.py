@@ -77,6 +77,43 @@ def test_a_denial_ends_the_run_at_once(agent, endpoint, serving, count):
     assert (endpoint.received, count("Disclosure")) == ([], 1)
 
 
+class Tracer(agents.TracingProcessor):
+    """Keeps what the SDK's own exporter would send."""
+
+    def __init__(self):
+        self.spans = []
+
+    def on_span_end(self, span):
+        self.spans.append(span.export())
+
+    on_trace_start = on_trace_end = on_span_start = shutdown = force_flush = lambda *_: None
+
+
+@pytest.fixture
+def tracer():
+    agents.set_trace_processors([tracer := Tracer()])
+    agents.set_tracing_disabled(False)
+    yield tracer
+    agents.set_tracing_disabled(True)
+
+
+def test_a_run_that_the_agents_sdk_traces_is_refused(endpoint, serving, tracer):
+    endpoint.script = [calls(("find_order", {"number": 7}))]
+    with serving(), pytest.raises(NotReleased, match="set_tracing_disabled"):
+        asyncio.run(agents_sdk(endpoint.url, "judge"))
+    assert endpoint.received == []
+    assert tracer.spans
+    assert "example.com" not in str(tracer.spans)
+
+
+def test_an_observing_scope_reports_those_traces(endpoint, serving, tracer):
+    endpoint.script = [calls(("find_order", {"number": 7}))]
+    with serving(observe_only=True) as scope:
+        asyncio.run(agents_sdk(endpoint.url, "judge"))
+    assert FOUND in str(tracer.spans)
+    assert "Agents SDK" in str(scope.report)
+
+
 def test_llama_index_is_given_both_clients(endpoint, serving):
     clients = http_clients(LlamaIndexModel, "judge")
     model = LlamaIndexModel("gpt-4o", api_base=f"{endpoint.url}/v1", api_key="none", **clients)
