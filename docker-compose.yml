@@ -55,10 +55,11 @@ services:
       NEO4J_server_memory_pagecache_size: ${PROVSTORE_NEO4J_PAGE_CACHE:-1g}
     healthcheck:
       # After a full disk the database stays broken, and Docker restarts only a container that ends.
+      # Neo4j is killed, because an orderly stop would then damage its transaction log.
       test: |
         export NEO4J_USERNAME=neo4j NEO4J_PASSWORD="$${NEO4J_AUTH#*/}"
         answer=$$(cypher-shell "RETURN 1" 2>&1) && exit 0
-        case $$answer in *"needs to be restarted"*) kill 1 ;; esac
+        case $$answer in *"needs to be restarted"*) kill -KILL $$(cat /proc/1/task/1/children) ;; esac
         exit 1
       interval: 30s
       timeout: 20s

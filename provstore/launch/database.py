@@ -73,20 +73,33 @@ class _Supervisor(threading.Thread):
                 return
 
     def run(self) -> None:
-        pause = 0.2
-        while not self._stopping.wait(pause):
-            assert self._process
-            if self._process.poll() is None and not self._broken.is_set():
-                pause = 0.2
+        pause, launched_at = 0.0, time.monotonic()
+        while not self._stopping.wait(0.1):
+            if self._is_sound():
                 continue
-            pause = min(pause * 4, LONGEST_PAUSE_SECONDS)
+            has_lasted = time.monotonic() - launched_at > LONGEST_PAUSE_SECONDS
+            pause = 0 if has_lasted else min(pause * 4 + 0.2, LONGEST_PAUSE_SECONDS)
             try:
-                if self._await_room():
-                    log.warning("restarting Neo4j", extra={"status": self._process.returncode})
-                    self._process.stop()
+                self._end()
+                if not self._stopping.wait(pause) and self._await_room():
+                    log.warning("Neo4j has ended or broken down; restarting it")
                     self.launch()
             except (SetupError, OSError):
                 log.error("Neo4j did not start; its reasons are in %s", self._console)
+            launched_at = time.monotonic()
+
+    def _is_sound(self) -> bool:
+        return bool(self._process and self._process.poll() is None and not self._broken.is_set())
+
+    def _end(self) -> None:
+        """A broken Neo4j is killed. Stopping in good order, it would write its failed commit again
+        behind the half that a full disk took, and could never read its transaction log after that.
+        """
+        if self._process:
+            if self._broken.is_set():
+                self._process.kill()
+            self._process.stop()
+            self._process = None
 
     def _await_room(self) -> bool:
         """False if the server is stopped meanwhile."""
@@ -104,8 +117,7 @@ class _Supervisor(threading.Thread):
         self._stopping.set()
         if self.is_alive():
             self.join()
-        if self._process:
-            self._process.stop()
+        self._end()
 
     def _failure(self) -> SetupError:
         lines = self._console.read_text(errors="replace").splitlines()

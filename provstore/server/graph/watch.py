@@ -91,5 +91,7 @@ class Watch:
 
 def _cause(report: str) -> str:
     """The report may quote stored data, so only the system's own words are taken from it."""
+    if "transaction log" in report:
+        return "its transaction log is damaged (see docs/operation.md)"
     causes = [words for number in errno.errorcode if (words := os.strerror(number)) in report]
     return max(causes, key=len, default="its debug.log says why")
