@@ -48,3 +48,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except (ProvstoreError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(FAILED)
+    except UnicodeError:
+        print("Error: An argument or file is not UTF-8 text. Give it as UTF-8.", file=sys.stderr)
+        sys.exit(FAILED)

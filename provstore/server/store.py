@@ -66,7 +66,8 @@ async def open_store(settings: Settings, hooks: Hooks | None = None) -> AsyncIte
 async def _work(store: Store, hooks: Hooks) -> None:
     """Background work is durable, so it can start again under each new policy."""
     file = store.settings.policy and PolicyFile(store.settings.policy, hooks.vet_policy)
-    while True:
+    task = asyncio.current_task()
+    while task and not task.cancelling():  # the upkeep, as it ends, may swallow the cancellation
         async with upkeep.running(store):
             store = await (file.next_store(store) if file else asyncio.Future())
             hooks.on_new_policy(store)

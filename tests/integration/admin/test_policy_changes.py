@@ -2,14 +2,15 @@
 
 import base64
 import json
-import secrets
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from provstore.errors import InvalidRequest
 from provstore.model.policy import Policy
 from provstore.server.service.admin.policy_file import REFUSED
-from tests.integration.installation import about, eventually
+from tests.integration.installation import PUBLIC, about, eventually
 
 SINK = """
 [sinks.%s]
@@ -18,6 +19,7 @@ maximum_sensitivity = "%s"
 minimum_integrity = "UNTRUSTED"
 payload = "full"
 """
+SECRET = "whsec_" + base64.b64encode(bytes(24)).decode()
 FIRST = SINK % ("reader", "PERSONAL")
 
 
@@ -84,10 +86,31 @@ def test_a_mistaken_policy_is_refused_and_the_old_one_stays(server, put_in_force
     assert cause in [json.loads(line) for line in lines if "was refused" in line][-1]["cause"]
 
 
+@pytest.mark.long_only
+def test_notifications_begin_when_the_policy_gains_them(server, admin, put_in_force):
+    heard = []
+
+    class Tickets(BaseHTTPRequestHandler):
+        def do_POST(self):
+            heard.append(self.rfile.read(int(self.headers["content-length"])).decode())
+            self.send_response(204)
+            self.end_headers()
+
+    def is_told_of_a_sweep():
+        sweep_ids.append(admin.erase(object_ids=admin.admit(**PUBLIC)).sweep_id)
+        return any(sweep_id in body for sweep_id in sweep_ids for body in heard)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Tickets) as tickets:
+        threading.Thread(target=tickets.serve_forever, args=[0.01], daemon=True).start()
+        url, sweep_ids = f"http://127.0.0.1:{tickets.server_port}/", []
+        put_in_force(f'{FIRST}[notifications]\nurl = "{url}"\nsecret = "{SECRET}"\n')
+        eventually(is_told_of_a_sweep)
+        tickets.shutdown()
+
+
 def test_policy_check_finds_an_unset_variable_in_notifications(run_cli, tmp_path):
-    secret = "whsec_" + base64.b64encode(secrets.token_bytes(24)).decode()
     file = tmp_path / "policy.toml"
-    file.write_text(f'{FIRST}[notifications]\nurl = "${{TICKETS}}"\nsecret = "{secret}"')
+    file.write_text(f'{FIRST}[notifications]\nurl = "${{TICKETS}}"\nsecret = "{SECRET}"')
     refusal = run_cli("policy", "check", file, "--offline")
     assert (refusal.exit_code, "notifications: " in refusal.stderr) == (1, True)
     variable = {"TICKETS": "http://127.0.0.1/"}

@@ -23,3 +23,9 @@ def test_arguments_and_output_are_utf_8_in_any_locale(tmp_path, locale):
     command = [sys.executable, "-m", "provstore", "policy", "check", file, "--offline"]
     printed = subprocess.check_output(command, env=os.environ | locale).decode()
     assert ("règles.toml is valid" in printed, "archivé-東京" in printed) == (True, True)
+
+
+def test_an_argument_that_is_not_utf_8_is_an_error_and_no_traceback(run_cli):
+    address = {"PROVSTORE_URL": "http://127.0.0.1:1", "PROVSTORE_TOKEN": "unused"}
+    result = run_cli("show", os.fsdecode(b"lettre-\xe9"), env=address)
+    assert (result.exit_code, "not UTF-8" in result.stderr) == (2, True)

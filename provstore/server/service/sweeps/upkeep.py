@@ -60,7 +60,9 @@ async def _dispatch(store: Store) -> None:
                     work = _work(workers[due["sink"]], due["tenants"])
                     busy[due["sink"]] = group.create_task(work)
             with suppress(TimeoutError):
-                await asyncio.wait_for(store.work_is_due.wait(), LOOK_SECONDS)
+                # `wait_for` may swallow a cancellation, and this would outlive its policy.
+                async with asyncio.timeout(LOOK_SECONDS):
+                    await store.work_is_due.wait()
 
 
 async def _work(worker: Worker, tenants: list[str]) -> None:
