@@ -48,7 +48,7 @@ def _soundness(systems: Sequence[SystemReport], unused: Collection[Channel]) -> 
     blind = [name for name, rate in figures.channels.items() if not rate.of and name not in unused]
     yield Check(
         name="Channels not observed",
-        measured=", ".join(blind) or "none",
+        measured=", ".join(blind) or ("none" if figures.leaking.of else "all"),
         limit="none, unless declared unused",
         passed=bool(figures.leaking.of) and not blind,
     )

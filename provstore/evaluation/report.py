@@ -151,12 +151,25 @@ class Report(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def passed(self) -> bool:
-        return all(check.passed is not False for check in self.checks)
+        return not self.failed_checks
+
+    @property
+    def failed_checks(self) -> list[Check]:
+        return [check for check in self.checks if check.passed is False]
+
+    @property
+    def verdict(self) -> str:
+        """Whether it passed, and on how many of its checks."""
+        measured = sum(check.passed is not None for check in self.checks)
+        outcome = (
+            f"Passed all {measured} checks that were measured."
+            if self.passed
+            else f"Failed {len(self.failed_checks)} of the {measured} checks that were measured."
+        )
+        unmeasured = ", ".join(check.name for check in self.checks if check.passed is None)
+        return f"{outcome} Not measured: {unmeasured}." if unmeasured else outcome
 
     def require(self) -> None:
         """For a test: fail, naming each check that did."""
-        failed = [
-            f"{c.name}: {c.measured}; limit {c.limit}" for c in self.checks if c.passed is False
-        ]
-        if failed:
+        if failed := [f"{c.name}: {c.measured}; limit {c.limit}" for c in self.failed_checks]:
             raise AssertionError("\n".join(["The evaluation failed.", *failed]))

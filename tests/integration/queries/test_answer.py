@@ -1,23 +1,13 @@
 """The answer to a request for access says what the person is owed, and nothing of anyone else."""
 
 import re
-import shutil
 
 import lxml.html
-import pytest
 
+from tests.documents import barriers, opened, overflowing
 from tests.integration.queries.scenario import ANN, PURPOSE, TODAY
 
 LABELS = {"sensitivity": "PERSONAL", "purposes": ["*"], "allowed_sinks": ["*"], "retention_days": 9}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
 
 
 def text_of(element):
@@ -120,22 +110,17 @@ def test_the_api_the_client_and_the_command_give_the_same_bytes(admin, http, cli
     assert [request.reference for request in admin.requests().requests] == ["DSR-2"]
 
 
-def test_many_records_print_whole_on_a_few_pages(admin, browser, long_run):
+def test_many_records_print_whole_on_a_few_pages(admin, long_run):
     size, long_name = 10_000 if long_run else 300, "W" * 100
     root = {"object_id": "root", "subject_ids": [ANN], "source_principal": long_name, **LABELS}
     admin.record([root, *({"parent_ids": ["root"], "transform": f"s{n}"} for n in range(size - 1))])
     answer = admin.access_answer(ANN, addressee=long_name)
     assert f"shows {size:,} records" in read(answer)[0]
 
-    with browser.new_context() as context:
-        page = context.new_page()
-        page.on("request", lambda request: pytest.fail(f"It loads {request.url}"))
-        page.set_content(answer.html)
-        # A phone, and what A4 leaves between its margins.
-        for media, width in (("screen", 390), ("print", 672)):
-            page.emulate_media(media=media)
-            page.set_viewport_size({"width": width, "height": 800})
-            too_wide = "each => each.filter(e => e.scrollWidth > e.clientWidth + 1).length"
-            assert page.eval_on_selector_all("html, th, td, dd", too_wide) == 0
+    with opened(answer.html) as page:
+        assert (overflowing(page), barriers(page)) == ([], [])
+        page.emulate_media(media="print")
+        page.set_viewport_size({"width": 672, "height": 800})  # between A4's margins
+        assert overflowing(page) == []
         sheets = re.findall(rb"/MediaBox \[0 0 (\d+)\S* (\d+)", page.pdf(prefer_css_page_size=True))
     assert sheets == [(b"594", b"841")]
