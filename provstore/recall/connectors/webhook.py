@@ -1,10 +1,8 @@
 """Asks another system to delete, in a message signed as Standard Webhooks lays down."""
 
-import hashlib
 import json
 from collections.abc import Sequence
 from contextlib import closing
-from datetime import UTC, datetime
 from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
 from typing import Any
@@ -12,13 +10,13 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, HttpUrl, ValidationError
 from standardwebhooks.webhooks import EmptyWebhookSecretError
-from standardwebhooks.webhooks import Webhook as Signer
 
 from provstore.model.base import Request, Text
 from provstore.model.tasks import Task
 from provstore.recall.connector import ConnectorError, StoreFault
 from provstore.recall.connectors.options import TIMEOUT_SECONDS, Seconds
 from provstore.recall.connectors.watchdog import cut_after
+from provstore.recall.signing import Signer
 
 ANSWER_BYTES = 2**20
 # What a recipient answers when it trips over one copy. Any other refusal is of the whole message.
@@ -54,9 +52,7 @@ class Webhook:
     def ask(self, tasks: Sequence[Task]) -> list[str]:
         copies = [task.model_dump() for task in sorted(tasks, key=lambda task: task.copy_id)]
         body = json.dumps({"type": "copies.delete", "data": {"copies": copies}})
-        # A retry names the same copies, so it keeps its message id.
-        digest = hashlib.sha256(json.dumps([copy["copy_id"] for copy in copies]).encode())
-        headers = self._headers(f"msg_{digest.hexdigest()[:32]}", body)
+        headers = self._signer.headers(json.dumps([copy["copy_id"] for copy in copies]), body)
         status, answer = self._post(body, headers)
         if not 200 <= status < 300:
             fault = ConnectorError if status in _PERHAPS_ONE_COPY else StoreFault
@@ -78,12 +74,3 @@ class Webhook:
                 connection.request("POST", target, body, headers)
                 with connection.getresponse() as response:
                     return response.status, response.read(ANSWER_BYTES + 1)
-
-    def _headers(self, message_id: str, body: str) -> dict[str, str]:
-        now = datetime.now(UTC)
-        return {
-            "content-type": "application/json",
-            "webhook-id": message_id,
-            "webhook-timestamp": str(int(now.timestamp())),
-            "webhook-signature": self._signer.sign(message_id, now, body),
-        }

@@ -5,17 +5,14 @@ taken it. So no write has to remember to notify, and neither a restart nor an ou
 """
 
 import asyncio
-import base64
-import hashlib
-import hmac
 import logging
-import time
 from datetime import UTC, datetime
 
 import aiohttp
 import orjson
 
 from provstore.model.notifications import Endpoint
+from provstore.recall.signing import Signer
 from provstore.server.graph.connection import Row
 from provstore.server.state import Store
 
@@ -75,15 +72,7 @@ async def _send_some(
 
 async def _send(session: aiohttp.ClientSession, endpoint: Endpoint, notice: Row) -> bool:
     body = orjson.dumps(notice["message"], option=orjson.OPT_SORT_KEYS)
-    message_id = f"msg_{hashlib.sha256(notice['notice_id'].encode()).hexdigest()[:32]}"
-    timestamp = str(int(time.time()))
-    signature = hmac.digest(endpoint.key, f"{message_id}.{timestamp}.".encode() + body, "sha256")
-    headers = {
-        "content-type": "application/json",
-        "webhook-id": message_id,
-        "webhook-timestamp": timestamp,
-        "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
-    }
+    headers = Signer(endpoint.key).headers(notice["notice_id"], body.decode())
     try:
         async with session.post(
             endpoint.url, data=body, headers=headers, allow_redirects=False
