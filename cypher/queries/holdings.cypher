@@ -1,6 +1,6 @@
 // What do we hold on a subject: where, why, from whom, and until when?
 //
-// The access report starts from this statement. An erased object stays as a tombstone.
+// An erased object stays as a tombstone.
 //
 // $subject_ids (subjects): The ids of one person.
 // <reports/_subject_envelopes>
@@ -11,30 +11,73 @@ CALL (subject) {
 }
 WITH envelope, count(*) AS subject_count
 // </reports/_subject_envelopes>
-WITH collect(envelope) AS theirs
-WITH theirs,
-  // <sweeps/holds/_covered>
-  COLLECT {
+WITH collect(envelope) AS envelopes
+// <sweeps/holds/_held>
+CALL (envelopes) {
+  CALL (envelopes) {
+  CALL () {
     MATCH (hold:Hold {tenant: $tenant, active: true})
-    CALL (hold) {
-    WITH hold, hold.by_subject AS by_subject
-    MATCH (hold)<-[link:HELD_BY|ABOUT|MENTIONS|WAS_DERIVED_FROM
-      WHERE link.anonymised IS NULL OR NOT by_subject]-+(covered:Envelope)
-    RETURN DISTINCT covered
+    CALL (hold) { MATCH (hold)<-[:HELD_BY|ABOUT|MENTIONS|WAS_DERIVED_FROM*0..]-(below) RETURN DISTINCT below }
+    WITH below LIMIT 500
+    RETURN CASE WHEN count(*) < 500 THEN collect(below) END AS few
   }
-    RETURN DISTINCT covered
+  CALL (envelopes, few) {
+    UNWIND CASE WHEN few IS NULL THEN envelopes END AS start
+    MATCH (start)-[:HELD_BY|ABOUT|MENTIONS|WAS_DERIVED_FROM]->(above)
+    RETURN collect(DISTINCT above) AS starts
   }
-  // </sweeps/holds/_covered>
-  AS under_hold
-UNWIND theirs AS envelope
+  WITH starts, coalesce(few, []) AS seen, 509 AS stride
+  CALL (starts, seen, stride) {
+  UNWIND [at IN range(0, size(starts) - 1, stride) WHERE NOT starts[at] IN seen | starts[at]] AS start
+  CALL (start, seen) {
+    MATCH (start)-[link:HELD_BY|ABOUT|MENTIONS|WAS_DERIVED_FROM WHERE NOT endNode(link) IN seen]->*(above)
+    RETURN DISTINCT above
+  }
+  RETURN collect(DISTINCT above) AS found
+}
+  WITH starts, seen + found AS seen, 23 AS stride
+  CALL (starts, seen, stride) {
+  UNWIND [at IN range(0, size(starts) - 1, stride) WHERE NOT starts[at] IN seen | starts[at]] AS start
+  CALL (start, seen) {
+    MATCH (start)-[link:HELD_BY|ABOUT|MENTIONS|WAS_DERIVED_FROM WHERE NOT endNode(link) IN seen]->*(above)
+    RETURN DISTINCT above
+  }
+  RETURN collect(DISTINCT above) AS found
+}
+  WITH starts, seen + found AS seen, 1 AS stride
+  CALL (starts, seen, stride) {
+  UNWIND [at IN range(0, size(starts) - 1, stride) WHERE NOT starts[at] IN seen | starts[at]] AS start
+  CALL (start, seen) {
+    MATCH (start)-[link:HELD_BY|ABOUT|MENTIONS|WAS_DERIVED_FROM WHERE NOT endNode(link) IN seen]->*(above)
+    RETURN DISTINCT above
+  }
+  RETURN collect(DISTINCT above) AS found
+}
+  UNWIND seen + found AS hold
+  WITH hold WHERE hold:Hold AND hold.active AND hold.tenant = $tenant
+  RETURN hold
+}
+  CALL (hold) {
+  WITH hold, hold.by_subject AS by_subject
+  MATCH (hold)<-[link:HELD_BY|ABOUT|MENTIONS|WAS_DERIVED_FROM
+    WHERE link.anonymised IS NULL OR NOT by_subject]-+(covered:Envelope)
+  RETURN DISTINCT covered
+}
+  RETURN collect(DISTINCT covered) AS held
+}
+// </sweeps/holds/_held>
+UNWIND envelopes AS envelope
 RETURN envelope.object_id AS object_id, envelope.kind AS kind, envelope.transform AS transform,
   envelope.source_principal AS source_principal, envelope.status AS status,
   envelope.sensitivity AS sensitivity, envelope.purposes AS purposes,
-  COLLECT {
-    MATCH (envelope)<-[:COPY_OF]-(copy:Copy) WHERE copy.cleared_at IS NULL
+  CASE WHEN EXISTS { (envelope)<-[:COPY_OF]-() } THEN COLLECT {
+    MATCH (envelope)<-[:COPY_OF]-(copy) WHERE copy.cleared_at IS NULL
     RETURN DISTINCT copy.sink AS sink ORDER BY sink
-  } AS stored_in,
+  } ELSE [] END AS stored_in,
   envelope.created_at AS created_at, envelope.expires_at AS expires_at,
-  envelope IN under_hold AND (envelope.erased_at IS NULL
-    OR EXISTS { MATCH (envelope)<-[:COPY_OF]-(copy) WHERE copy.cleared_at IS NULL }) AS held
+  // <sweeps/holds/_keeps>
+  CASE WHEN envelope IN held THEN envelope.erased_at IS NULL
+    OR EXISTS { MATCH (envelope)<-[:COPY_OF]-(left) WHERE left.cleared_at IS NULL } ELSE false END
+  // </sweeps/holds/_keeps>
+  AS held
 ORDER BY created_at, envelope.depth, object_id

@@ -12,29 +12,29 @@ CALL (subject) {
 }
 WITH envelope, count(*) AS subject_count
 // </reports/_subject_envelopes>
-// <exchange/_deliveries>
-CALL (envelope) {
-  MATCH (envelope)<-[:DECIDED {released: true}]-(disclosure:Disclosure)-[:TO]->(known:Sink)
-  RETURN disclosure, known {.name, .operator, .region} AS sink
+WITH collect(envelope) AS envelopes
+// <reports/_deliveries>
+CALL (envelopes) {
+  UNWIND envelopes AS envelope
+  MATCH (envelope)<-[link:DECIDED|EXPORTED]-(disclosure) WHERE link.released OR type(link) = 'EXPORTED'
+  RETURN disclosure, collect(DISTINCT envelope) AS given
 UNION ALL
-  WITH [envelope] AS envelopes
-  CALL (envelopes) {
-  UNWIND envelopes AS held
-  MATCH (held)<-[:EXPORTED]-(export) RETURN export
-UNION
-  UNWIND envelopes AS held
-  WITH min(held.created_at) AS first
-  MATCH (export:Disclosure {tenant: $tenant, sink: 'prov-export'})
-  WHERE export.decided_at >= first AND export.is_listed IS NULL RETURN export
+  MATCH (disclosure:Disclosure {tenant: $tenant, sink: 'prov-export'})
+  WHERE disclosure.decided_at IS NOT NULL AND disclosure.is_listed IS NULL AND disclosure.recipient IS NOT NULL
+  RETURN disclosure, [envelope IN envelopes WHERE envelope.created_at <= disclosure.decided_at
+    AND NOT disclosure IN [(envelope)<-[:EXPORTED]-(export) | export]] AS given
 }
-  WITH export WHERE export.recipient IS NOT NULL
-  OPTIONAL MATCH (known:Sink {policy_version: export.policy_version, name: export.recipient})
-  RETURN export AS disclosure,
-    {name: export.recipient, operator: known.operator, region: known.region} AS sink
+CALL (disclosure) {
+  MATCH (disclosure)-[:TO]->(known:Sink) RETURN known {.name, .operator, .region} AS sink
+UNION ALL
+  WITH * WHERE disclosure.recipient IS NOT NULL
+  OPTIONAL MATCH (known:Sink {policy_version: disclosure.policy_version, name: disclosure.recipient})
+  RETURN {name: disclosure.recipient, operator: known.operator, region: known.region} AS sink
 }
-// </exchange/_deliveries>
-RETURN sink.name AS sink, sink.operator AS operator, sink.region AS region,
-  disclosure.purpose AS purpose,
-  count(DISTINCT envelope) AS objects, count(DISTINCT disclosure) AS disclosures,
-  min(disclosure.decided_at) AS first_at, max(disclosure.decided_at) AS last_at
+// </reports/_deliveries>
+WITH disclosure, given, sink.name AS sink, sink.operator AS operator, sink.region AS region,
+  disclosure.purpose AS purpose, disclosure.decided_at AS at
+UNWIND given AS envelope
+RETURN sink, operator, region, purpose, count(DISTINCT envelope) AS objects,
+  count(DISTINCT disclosure) AS disclosures, min(at) AS first_at, max(at) AS last_at
 ORDER BY sink, purpose, first_at

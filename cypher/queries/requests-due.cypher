@@ -55,6 +55,69 @@ UNION ALL
 }
 WITH *, duration.inDays(date(), deadline).days AS days_left
 WHERE $within_days IS NULL OR days_left <= $within_days
+WITH *, sweep IS NOT NULL AS holds_matter
+// <sweeps/_held_members>
+CALL (sweep, holds_matter) {
+  WITH * WHERE holds_matter AND EXISTS { (:Hold {tenant: $tenant, active: true}) }
+  WITH sweep, [(sweep)<-[:REACHED_BY]-(member) | member] AS envelopes
+  CALL (envelopes) {
+  CALL (envelopes) {
+  CALL () {
+    MATCH (hold:Hold {tenant: $tenant, active: true})
+    CALL (hold) { MATCH (hold)<-[:HELD_BY|ABOUT|MENTIONS|WAS_DERIVED_FROM*0..]-(below) RETURN DISTINCT below }
+    WITH below LIMIT 500
+    RETURN CASE WHEN count(*) < 500 THEN collect(below) END AS few
+  }
+  CALL (envelopes, few) {
+    UNWIND CASE WHEN few IS NULL THEN envelopes END AS start
+    MATCH (start)-[:HELD_BY|ABOUT|MENTIONS|WAS_DERIVED_FROM]->(above)
+    RETURN collect(DISTINCT above) AS starts
+  }
+  WITH starts, coalesce(few, []) AS seen, 509 AS stride
+  CALL (starts, seen, stride) {
+  UNWIND [at IN range(0, size(starts) - 1, stride) WHERE NOT starts[at] IN seen | starts[at]] AS start
+  CALL (start, seen) {
+    MATCH (start)-[link:HELD_BY|ABOUT|MENTIONS|WAS_DERIVED_FROM WHERE NOT endNode(link) IN seen]->*(above)
+    RETURN DISTINCT above
+  }
+  RETURN collect(DISTINCT above) AS found
+}
+  WITH starts, seen + found AS seen, 23 AS stride
+  CALL (starts, seen, stride) {
+  UNWIND [at IN range(0, size(starts) - 1, stride) WHERE NOT starts[at] IN seen | starts[at]] AS start
+  CALL (start, seen) {
+    MATCH (start)-[link:HELD_BY|ABOUT|MENTIONS|WAS_DERIVED_FROM WHERE NOT endNode(link) IN seen]->*(above)
+    RETURN DISTINCT above
+  }
+  RETURN collect(DISTINCT above) AS found
+}
+  WITH starts, seen + found AS seen, 1 AS stride
+  CALL (starts, seen, stride) {
+  UNWIND [at IN range(0, size(starts) - 1, stride) WHERE NOT starts[at] IN seen | starts[at]] AS start
+  CALL (start, seen) {
+    MATCH (start)-[link:HELD_BY|ABOUT|MENTIONS|WAS_DERIVED_FROM WHERE NOT endNode(link) IN seen]->*(above)
+    RETURN DISTINCT above
+  }
+  RETURN collect(DISTINCT above) AS found
+}
+  UNWIND seen + found AS hold
+  WITH hold WHERE hold:Hold AND hold.active AND hold.tenant = $tenant
+  RETURN hold
+}
+  CALL (hold) {
+  WITH hold, hold.by_subject AS by_subject
+  MATCH (hold)<-[link:HELD_BY|ABOUT|MENTIONS|WAS_DERIVED_FROM
+    WHERE link.anonymised IS NULL OR NOT by_subject]-+(covered:Envelope)
+  RETURN DISTINCT covered
+}
+  RETURN collect(DISTINCT covered) AS held
+}
+  UNWIND held AS envelope
+  WITH envelope WHERE sweep IN [(envelope)-[:REACHED_BY]->(other) | other] AND CASE WHEN envelope IN held THEN envelope.erased_at IS NULL
+  OR EXISTS { MATCH (envelope)<-[:COPY_OF]-(left) WHERE left.cleared_at IS NULL } ELSE false END
+  RETURN collect(envelope) AS held_members
+}
+// </sweeps/_held_members>
 RETURN sweep.sweep_id AS sweep_id, asked.reference AS reference, sweep.kind AS kind,
   asked.regulation AS regulation, deadline, days_left,
   // <sweeps/requests/_open_copies>
@@ -65,21 +128,7 @@ RETURN sweep.sweep_id AS sweep_id, asked.reference AS reference, sweep.kind AS k
   }
   // </sweeps/requests/_open_copies>
   AS open_copies,
-  size(
-    // <sweeps/_held_members>
-    [covered IN COLLECT {
-      MATCH (hold:Hold {tenant: $tenant, active: true})
-      CALL (hold) {
-      WITH hold, hold.by_subject AS by_subject
-      MATCH (hold)<-[link:HELD_BY|ABOUT|MENTIONS|WAS_DERIVED_FROM
-        WHERE link.anonymised IS NULL OR NOT by_subject]-+(covered:Envelope)
-      RETURN DISTINCT covered
-    }
-      RETURN DISTINCT covered
-    } WHERE sweep IN [(covered)-[:REACHED_BY]->(other) | other]
-      AND (covered.erased_at IS NULL OR EXISTS { MATCH (covered)<-[:COPY_OF]-(left) WHERE left.cleared_at IS NULL })]
-    // </sweeps/_held_members>
-  ) AS objects_on_hold,
+  size(held_members) AS objects_on_hold,
   // <sweeps/requests/_untold>
   COLLECT {
     MATCH (sweep)-[untold:MUST_NOTIFY]->(sink) WHERE untold.notified_at IS NULL

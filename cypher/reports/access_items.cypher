@@ -1,44 +1,50 @@
-// What is held on $subject_ids in $tenant, oldest first: where, why, from whom, who received it
-// and until when. `brings_in_others` marks where another person enters; what descends from there
-// concerns them too.
-CALL () { {{queries/holdings}} }
-MATCH (envelope:Envelope {tenant: $tenant, object_id: object_id})
-WITH collect(envelope) AS theirs, collect(CASE WHEN held THEN envelope END) AS held
-UNWIND theirs AS envelope
-CALL (envelope, theirs) {
-  MATCH (envelope)-[link:WAS_DERIVED_FROM]->(parent)
-  WHERE link.anonymised IS NULL AND NOT parent IN theirs
-  CALL (parent) {
-    MATCH (parent)-[step:WAS_DERIVED_FROM|ABOUT|MENTIONS WHERE step.anonymised IS NULL]->+(above)
-    RETURN DISTINCT above
-  }
-  WITH above WHERE above:Subject
-  WITH above LIMIT 1
-  RETURN count(above) > 0 AS joins_others
+// What is held on $subject_ids in $tenant. `items` are oldest first, each a list of the values of
+// `access_reports.FIELDS`. What only some of them have comes apart, with their ids: their copies,
+// their deliveries, and where another person enters, who concerns all that descends from there.
+{{reports/_subject_envelopes}}
+WITH collect(envelope) AS envelopes
+{{sweeps/holds/_held}}
+CALL (envelopes, held) {
+  UNWIND envelopes AS envelope
+  WITH envelope, held, envelope.created_at AS created_at, envelope.object_id AS object_id
+  ORDER BY created_at, envelope.depth, object_id
+  RETURN collect([
+    object_id, envelope.kind, envelope.transform, envelope.parent_ids, envelope.source_principal,
+    envelope.status, envelope.sensitivity, envelope.purposes, coalesce(envelope.withdrawn_purposes, []),
+    toString(created_at), toString(envelope.expires_at), {{sweeps/holds/_keeps}}
+  ]) AS items
 }
-CALL (envelope) {
-  {{exchange/_deliveries}}
-  WITH sink.name AS name, sink.operator AS operator, sink.region AS region,
-    disclosure.purpose AS purpose, count(*) AS times,
-    min(disclosure.decided_at) AS first, max(disclosure.decided_at) AS last
-  ORDER BY name, purpose
-  RETURN collect({
-    sink: name, operator: operator, region: region, purpose: purpose, count: times,
+CALL (envelopes) {
+  UNWIND envelopes AS envelope
+  MATCH (envelope)<-[:COPY_OF]-(copy) WHERE copy.cleared_at IS NULL
+  RETURN collect(copy {
+    object_id: envelope.object_id, .copy_id, .sink, .encrypted_locator, .purpose, .state,
+    expires_at: toString(copy.expires_at)
+  }) AS copies
+}
+CALL (envelopes) {
+  {{reports/_deliveries}}
+  WITH sink, given, disclosure.purpose AS purpose, disclosure.decided_at AS at
+  UNWIND given AS envelope
+  WITH envelope, sink, purpose, count(*) AS times, min(at) AS first, max(at) AS last
+  WITH sink, purpose, times, first, last, collect(envelope.object_id) AS object_ids
+  ORDER BY sink.name, purpose, first
+  RETURN collect([object_ids, sink {
+    sink: sink.name, .operator, .region, purpose: purpose, count: times,
     first_at: toString(first), last_at: toString(last)
-  }) AS recipients
+  }]) AS deliveries
 }
-WITH envelope, joins_others, recipients, envelope IN held AS is_held
-ORDER BY envelope.created_at, envelope.depth, envelope.object_id
-RETURN collect(envelope {
-  .object_id, .kind, .transform, .parent_ids, .source_principal, .status, .sensitivity, .purposes,
-  withdrawn_purposes: coalesce(envelope.withdrawn_purposes, []),
-  created_at: toString(envelope.created_at), expires_at: toString(envelope.expires_at),
-  held: is_held,
-  brings_in_others: joins_others OR EXISTS {
-    MATCH (envelope)-[:ABOUT|MENTIONS]->(other) WHERE NOT other.subject_id IN $subject_ids
-  },
-  copies: [(envelope)<-[:COPY_OF]-(copy) WHERE copy.cleared_at IS NULL | copy {
-    .copy_id, .sink, .encrypted_locator, .purpose, .state, expires_at: toString(copy.expires_at)
-  }],
-  recipients: recipients
-}) AS items
+CALL (envelopes) {
+  UNWIND envelopes AS envelope
+  MATCH (envelope)-[link:WAS_DERIVED_FROM|ABOUT|MENTIONS]->(outside)
+  WHERE NOT outside IN envelopes AND link.anonymised IS NULL
+  WITH outside, collect(envelope) AS entries
+  CALL (outside) {
+    MATCH (outside)-[step:WAS_DERIVED_FROM|ABOUT|MENTIONS WHERE step.anonymised IS NULL]->*(above)
+    WITH DISTINCT above WHERE above:Subject AND NOT above.subject_id IN $subject_ids
+    RETURN above LIMIT 1
+  }
+  UNWIND entries AS entry
+  RETURN collect(entry.object_id) AS others_enter
+}
+RETURN items, copies, deliveries, others_enter

@@ -1,3 +1,10 @@
-// Expression: the members of `sweep` that a hold covers, unless nothing is left of them to keep.
-[covered IN {{sweeps/holds/_covered}} WHERE sweep IN [(covered)-[:REACHED_BY]->(other) | other]
-  AND (covered.erased_at IS NULL OR EXISTS { MATCH (covered)<-[:COPY_OF]-(left) WHERE left.cleared_at IS NULL })]
+// Clause: binds `held_members`, those of `sweep` that a hold covers, unless nothing is left of them
+// to keep. There are none unless `holds_matter`.
+CALL (sweep, holds_matter) {
+  WITH * WHERE holds_matter AND EXISTS { (:Hold {tenant: $tenant, active: true}) }
+  WITH sweep, [(sweep)<-[:REACHED_BY]-(member) | member] AS envelopes
+  {{sweeps/holds/_held}}
+  UNWIND held AS envelope
+  WITH envelope WHERE sweep IN [(envelope)-[:REACHED_BY]->(other) | other] AND {{sweeps/holds/_keeps}}
+  RETURN collect(envelope) AS held_members
+}

@@ -1,14 +1,13 @@
-// Each member of the sweep, parents first: whether it is held, whom else it concerns, and whether
-// it was also made from something that survives. For an erasure of subjects that must be someone's
-// data: nobody rebuilds a summary of an erased letter from the public policy beside it.
+// Each member of the sweep, parents first: whom else it concerns, and whether it was also made
+// from something that survives. For an erasure of subjects that must be someone's data: nobody
+// rebuilds a summary of an erased letter from the public policy beside it.
 {{sweeps/_this}}
-WITH sweep, {{sweeps/_held_members}} AS held
 UNWIND [(sweep)<-[:REACHED_BY]-(member) | member] + {{sweeps/renewals/_renewed}} AS envelope
-WITH sweep, envelope, envelope IN held AS is_held, [(envelope)-[:WAS_DERIVED_FROM]->(parent)
+WITH sweep, envelope, [(envelope)-[:WAS_DERIVED_FROM]->(parent)
   WHERE parent.status = 'ACTIVE' AND NOT sweep IN [(parent)-[:REACHED_BY]->(other) | other] | parent] AS survivors
 ORDER BY envelope.depth, envelope.object_id
 RETURN collect(envelope {
-  .object_id, .parent_ids, is_held: is_held, is_kept: {{sweeps/_kept_copies}} <> [],
+  .object_id, .parent_ids, is_kept: {{sweeps/_kept_copies}} <> [],
   is_selected: sweep IN [(envelope)-[:SELECTED_BY]->(other) | other],
   has_survivor: any(parent IN survivors
     WHERE NOT sweep.by_subject OR parent.many_subjects OR parent.subject_ids <> []),

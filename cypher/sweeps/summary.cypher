@@ -41,6 +41,6 @@ RETURN copies, kept_copies, sweep {
   basis: renewal.basis, renewed_until: toString(renewal.until),
   left_envelope_count: CASE WHEN renewal IS NULL THEN coalesce(sweep.left_count, 0) ELSE COUNT {
     MATCH (sweep)<-[:SELECTED_BY]-(named) WHERE named.expires_at < renewal.until
-  } END,
-  held_envelope_count: CASE WHEN sweep.state = 'complete' THEN 0 ELSE size({{sweeps/_held_members}}) END
+      AND NOT (sweep.state = 'planned' AND EXISTS { (named)-[:RENEWED_BY {expires_at: renewal.until}]->(renewal) })
+  } END
 } AS sweep

@@ -1,13 +1,7 @@
 // Brings the open copies of $tenant into line with its holds: covered ones wait, freed ones go.
 // A worker's claim checks again, so this only keeps what sweeps report up to date.
 WITH {{sweeps/holds/_covered}} AS held
-CALL (held) {
-  UNWIND held AS envelope
-  MATCH (envelope)<-[:COPY_OF]-(copy:Copy) WHERE copy.state IN ['pending', 'failed']
-  SET copy._lock = true REMOVE copy._lock
-  WITH copy WHERE copy.state IN ['pending', 'failed'] AND (copy.lease_id IS NULL OR copy.due_at <= datetime())
-  SET copy += {{sweeps/holds/_withheld}}
-}
+{{sweeps/holds/_withhold}}
 CALL (held) {
   WITH * WHERE $released
   MATCH (sweep:Sweep {tenant: $tenant}) WHERE sweep.state IN ['fencing', 'clearing']

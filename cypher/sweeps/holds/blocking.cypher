@@ -8,8 +8,9 @@ WITH sweep, COLLECT {
   WHERE other.cleared_at IS NULL
   RETURN DISTINCT envelope
 } AS beside
-MATCH (hold:Hold {tenant: $tenant, active: true})
+WITH *, beside + [(sweep)<-[:REACHED_BY]-(member) | member] AS envelopes
+{{sweeps/holds/_candidates}}
 {{sweeps/holds/_covered_by}}
-WITH * WHERE covered IN beside OR sweep IN [(covered)-[:REACHED_BY]->(other) | other]
+WITH hold WHERE covered IN beside OR sweep IN [(covered)-[:REACHED_BY]->(other) | other]
 WITH hold, count(*) AS objects ORDER BY hold.placed_at
 RETURN collect(hold {.hold_id, .ground, review_on: toString(hold.review_on)}) AS holds

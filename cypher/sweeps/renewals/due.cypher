@@ -5,6 +5,8 @@ CALL (sweep) {
   MATCH (sweep)<-[link:SELECTED_BY|WAS_DERIVED_FROM WHERE startNode(link).status = 'ACTIVE']-+(envelope)
   RETURN DISTINCT envelope
 }
+{{sweeps/renewals/_own}}
+WITH *, {{rules/_latest_expiry}} AS latest
 {{sweeps/renewals/_move}}
 WITH envelope, moves ORDER BY envelope.depth, envelope.object_id
 WITH collect(elementId(envelope)) AS nodes, true IN collect(moves) AS is_due

@@ -6,6 +6,8 @@ UNWIND $nodes AS node
 CALL (sweep, renewal, node) {
   MATCH (envelope:Envelope) WHERE elementId(envelope) = node
   SET envelope._lock = true REMOVE envelope._lock
+  {{sweeps/renewals/_own}}
+  WITH *, {{rules/_latest_expiry}} AS latest
   {{sweeps/renewals/_move}}
   WITH renewal, envelope, own, expires_at, envelope.expires_at AS former WHERE moves
   CREATE (envelope)-[:RENEWED_BY {former_expires_at: former, expires_at: expires_at}]->(renewal)

@@ -2,10 +2,10 @@
 MATCH (request:Request {tenant: $tenant, reference: $reference})
 CALL (request) {
   MATCH (request)<-[:MADE_UNDER]-(sweep:Sweep)
+  WITH *, sweep.state = 'clearing' AND sweep.kind IN {{kinds.strips}} AS holds_matter
+  {{sweeps/_held_members}}
   WITH request, sweep, {{sweeps/requests/_open_copies}} AS copies, {{sweeps/requests/_untold}} AS untold,
-    {{sweeps/requests/_is_deleting}} AS is_deleting,
-    CASE WHEN sweep.state = 'clearing' AND sweep.kind IN {{kinds.strips}}
-      THEN size({{sweeps/_held_members}}) ELSE 0 END AS held
+    {{sweeps/requests/_is_deleting}} AS is_deleting, size(held_members) AS held
   ORDER BY sweep.started_at
   RETURN collect(sweep {
       .sweep_id, .kind, .state, .reference,

@@ -2,7 +2,6 @@
 // sweep, those whose absence has no reason; all of them, or $copy_ids. Gives how many it found, and
 // how many of those no word can close: the held, and those that a store has shown, or has yet to be
 // asked about, or that a writer may still write. Also gives their sweeps.
-WITH {{sweeps/holds/_covered}} AS held
 CALL () {
   MATCH (:Sweep {tenant: $tenant, sweep_id: $sweep_id})<-[:RECALLED_BY]-(copy:Copy) RETURN copy
 UNION
@@ -12,6 +11,10 @@ UNION
 }
 MATCH (copy)-[:COPY_OF]->(envelope)
 WHERE copy.sink = $sink AND ($copy_ids IS NULL OR copy.copy_id IN $copy_ids)
+WITH collect(copy) AS asked, collect(envelope) AS envelopes
+{{sweeps/holds/_held}}
+UNWIND asked AS copy
+MATCH (copy)-[:COPY_OF]->(envelope)
 SET copy._lock = true REMOVE copy._lock
 WITH copy, CASE
   WHEN copy.cleared_at IS NOT NULL THEN 'cleared'

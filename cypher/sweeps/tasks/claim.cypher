@@ -18,8 +18,7 @@ CALL () {
   }
   DELETE lease
 }
-WITH {{sweeps/holds/_covered}} AS held
-CALL (held) {
+CALL () {
   MATCH (copy:Copy {sink: $sink})
   USING INDEX copy:Copy(sink, due_at)
   WHERE copy.due_at <= datetime() AND copy.tenant = $tenant
@@ -27,10 +26,22 @@ CALL (held) {
   MATCH (copy)-[:AT]->(location)
   // By locator, so that many copies in one file cost no more than as many files.
   WITH location, collect(copy) AS due ORDER BY location.locator_hash
-  CALL (held, location, due) {
+  CALL (location) {
     SET location._lock = true REMOVE location._lock
-    WITH *, [(location)<-[:AT]-(other) WHERE other.cleared_at IS NULL
+    RETURN [(location)<-[:AT]-(other) WHERE other.cleared_at IS NULL
       AND (other.tenant = $tenant OR other.place IS NOT NULL) | other] AS there
+  }
+  WITH collect([due, there]) AS locators
+  CALL (locators) {
+    WITH * WHERE EXISTS { (:Hold {tenant: $tenant, active: true}) }
+    UNWIND locators AS locator UNWIND locator[0] + locator[1] AS copy
+    MATCH (copy)-[:COPY_OF]->(envelope)
+    RETURN collect(DISTINCT envelope) AS envelopes
+  }
+  {{sweeps/holds/_held}}
+  UNWIND locators AS locator
+  WITH held, locator[0] AS due, locator[1] AS there
+  CALL (held, due, there) {
     WITH *, held <> [] AND any(other IN there + due
         WHERE any(envelope IN [(other)-[:COPY_OF]->(envelope) | envelope] WHERE envelope IN held)) AS is_held,
       head([other IN there WHERE other.confirmed_at IS NULL AND other.lease_until > datetime()

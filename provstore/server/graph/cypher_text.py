@@ -1,6 +1,7 @@
 """Reads Cypher as far as its words: where strings, comments and quoted names begin and end."""
 
 import re
+from functools import cache
 from itertools import accumulate
 
 from provstore.errors import QueryRefused
@@ -46,6 +47,16 @@ def tokens(text: str) -> str:
 def nesting(spelt: str) -> int:
     """How deep the brackets and CASE expressions go in the `words` of a query."""
     return max(accumulate(_NESTS.get(word, 0) for word in spelt.split()), default=0)
+
+
+@cache
+def columns(text: str) -> list[str]:
+    """The names in the last RETURN of one of provstore's own queries, which names every column."""
+    found = tokens(text).split()
+    depths = accumulate(_NESTS.get(token.casefold(), 0) for token in found)
+    outermost = " ".join(token for token, depth in zip(found, depths, strict=True) if not depth)
+    items = re.split(" (?:ORDER BY|LIMIT) ", outermost.rpartition("RETURN ")[2])[0]
+    return [item.split()[-1] for item in items.split(" , ")]
 
 
 def without_values(text: str) -> str:

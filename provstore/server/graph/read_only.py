@@ -7,8 +7,10 @@ So Neo4j plans the query first, and it runs only if every step of that plan is a
 import asyncio
 import logging
 import re
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from functools import cache
+from typing import Literal, NamedTuple
 
 import neo4j
 from neo4j import exceptions as failures
@@ -68,17 +70,53 @@ class Notice(NamedTuple):
 
 
 async def run(
-    graph: Graph,
-    text: str,
-    parameters: Row,
-    *,
-    limit: int,
-    seconds: float,
-    trusted: bool = False,
-    on_notice: Callable[[Notice], object] = lambda _: None,
-) -> QueryResult:
-    """Up to `limit` rows. Only provstore's own queries are `trusted` to go unchecked."""
+    graph: Graph, text: str, parameters: Row, *, limit: int, seconds: float
+) -> tuple[QueryResult, list[Notice]]:
+    """Up to `limit` rows, and what Neo4j warns of."""
     text = cypher_text.unescaped(text)
+    async with _reading(graph, seconds, "WARNING") as (session, transaction):
+        summary = await _checked(transaction, text, parameters, graph.database)
+        with metered(session) as meter:
+            answer = await _read(await transaction.run(text, parameters), limit, meter)
+        if answer.truncated:
+            # A roll-back would first have Neo4j work through all the rows that are left.
+            session.cancel()
+        return answer, list(_notices(summary))
+
+
+async def run_own(
+    graph: Graph, text: str, parameters: Row, *, limit: int, seconds: float
+) -> QueryResult:
+    """Up to `limit` rows of one of provstore's own saved queries, which needs no check."""
+    columns, rows = cypher_text.columns(text), []
+    async with _reading(graph, seconds, "OFF") as (_, transaction):
+        chunks = await transaction.run(_in_chunks(text), parameters | {"limit": limit + 1})
+        async for (chunk,) in chunks:
+            rows += chunk
+    answer = QueryResult(columns=columns, rows=[], truncated=len(rows) > limit)
+    answer.rows = rows[:limit]
+    return answer
+
+
+@cache
+def _in_chunks(text: str) -> str:
+    """The driver reads lists of rows, and times as text, many times faster than single rows."""
+    values = ", ".join(
+        f"CASE WHEN {name} IS :: ZONED DATETIME | DATE THEN toStringOrNull({name}) ELSE {name} END"
+        for name in (f"`{column}`" for column in cypher_text.columns(text))
+    )
+    return f"""CYPHER 5
+        CALL () {{\n{text}\n}}
+        WITH [{values}] AS row LIMIT $limit
+        WITH collect(row) AS rows
+        UNWIND range(0, size(rows), 1000) AS start
+        RETURN rows[start..start + 1000]"""
+
+
+@asynccontextmanager
+async def _reading(
+    graph: Graph, seconds: float, notices: Literal["WARNING", "OFF"]
+) -> AsyncIterator[tuple[neo4j.AsyncSession, neo4j.AsyncTransaction]]:
     try:
         async with (
             asyncio.timeout(seconds + _GRACE_SECONDS),
@@ -87,21 +125,11 @@ async def run(
                 database=graph.database,
                 default_access_mode=neo4j.READ_ACCESS,
                 bookmark_manager=graph.bookmarks,
-                notifications_min_severity="OFF" if trusted else "WARNING",
+                notifications_min_severity=notices,
             ) as session,
         ):
             # Never committed: closing the session rolls it back.
-            transaction = await session.begin_transaction(timeout=seconds)
-            if not trusted:
-                summary = await _checked(transaction, text, parameters, graph.database)
-                for notice in _notices(summary):
-                    on_notice(notice)
-            with metered(session) as meter:
-                answer = await _read(await transaction.run(text, parameters), limit, meter)
-            if answer.truncated:
-                # A roll-back would first have Neo4j work through all the rows that are left.
-                session.cancel()
-            return answer
+            yield session, await session.begin_transaction(timeout=seconds)
     except TimeoutError:
         raise _too_slow(seconds) from None
     except (failures.Neo4jError, failures.DriverError, OSError, OverflowError) as failure:

@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from provstore.errors import Forbidden, InvalidRequest, NotFound
-from provstore.server.graph.statements import expanded
 from provstore.server.service.queries.query_library import built_in
 from tests.integration.queries.scenario import ANN, BOB, PURPOSE, TODAY
 
@@ -49,8 +48,7 @@ def test_several_ids_give_each_object_once(rows):
     assert found == ["ann-letter", "bob-letter", "ann-summary", "joint-report"]
 
 
-def test_the_access_report_is_made_from_holdings(rows, scenario):
-    assert expanded("queries/holdings") in expanded("reports/access_items")
+def test_the_access_report_agrees_with_holdings(rows, scenario):
     items = scenario.privacy.access_report(ANN).items
     listed = [(row[0], row[-1]) for row in rows("holdings", subject_ids=ANN)]
     assert [(item.object_id, item.held) for item in items] == listed

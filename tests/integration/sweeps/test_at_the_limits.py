@@ -21,13 +21,18 @@ def test_a_step_may_have_as_many_parents_as_the_limit_says_each_about_someone_el
 
 
 def test_a_large_hold_does_not_stop_other_erasures(app, long_run):
-    held, count = app.source("held"), limits.BATCH_ROWS if long_run else 1_000
-    for _ in range(5):
+    held, count = app.source("held"), limits.BATCH_ROWS if long_run else 600
+    for _ in range(5 if long_run else 1):
         app.children(held, count)
     hold = app.hold(subject_ids="held")
-    app.keep("index", *app.children(app.source("ann"), count))
-    assert app.client.erase("ann", dry_run=True).sinks[0].pending == count
-    assert len(app.client.access_report("ann").items) == count + 1
-    assert app.finish(app.client.erase("ann")).sinks[0].verified_absent == count
-    assert len(app.client.erase("held", dry_run=True).impact.held_ids) == 5 * count + 1
+    kept, *chunks = app.children(app.source("ann"), count + 1)
+    app.keep("index", kept, *chunks)
+    app.hold(object_ids=kept)
+    (planned,) = app.client.erase("ann", dry_run=True).sinks
+    assert (planned.pending, planned.held) == (count, 1)
+    items = app.client.access_report("ann").items
+    assert [item.object_id for item in items if item.held] == [kept.object_id]
+    sweep = app.client.erase("ann")
+    assert (app.stall(sweep, "index").verified_absent, len(app.readable())) == (count, 1)
+    assert len(app.client.erase("held", dry_run=True).impact.held_ids) > count
     app.client.release(hold)

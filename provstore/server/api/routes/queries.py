@@ -1,11 +1,11 @@
 """Saved queries, ad-hoc Cypher and access reports."""
 
-from fastapi import Request
+from fastapi import Request, Response
 from fastapi.responses import HTMLResponse
 
 from provstore.model.queries import CypherRequest, QueryRequest, QueryResult, SavedQueries
 from provstore.model.subjects import AccessAnswer, AccessReport, AccessRequest, AnswerRequest
-from provstore.server.api.routing import PathId, asking, v1_router
+from provstore.server.api.routing import PathId, as_json, asking, v1_router
 from provstore.server.service.queries import access_reports, adhoc, answer, saved
 
 router = v1_router("queries")
@@ -28,10 +28,10 @@ async def run_cypher(http: Request, body: CypherRequest) -> QueryResult:
     return await adhoc.run(*asking(http), body)
 
 
-@router.post("/access-reports")
-async def make_access_report(http: Request, body: AccessRequest) -> AccessReport:
+@router.post("/access-reports", response_model=AccessReport)
+async def make_access_report(http: Request, body: AccessRequest) -> Response:
     """Everything held on one person, for the privacy team. The request is recorded."""
-    return await access_reports.make(*asking(http), body)
+    return as_json(await access_reports.gather(*asking(http), body))
 
 
 @router.post(

@@ -11,6 +11,11 @@ from provstore.server.service.digests import digest
 from provstore.server.service.sweeps.requests import joining
 from provstore.server.state import Store
 
+FIELDS = (
+    *("object_id", "kind", "transform", "parent_ids", "source_principal", "status", "sensitivity"),
+    *("purposes", "withdrawn_purposes", "created_at", "expires_at", "held"),
+)
+
 
 async def make(store: Store, caller: Caller, request: AccessRequest) -> AccessReport:
     return AccessReport.model_validate(await gather(store, caller, request))
@@ -27,18 +32,28 @@ async def gather(store: Store, caller: Caller, request: AccessRequest) -> Row:
     (found,) = await store.graph.run(
         "reports/access_items", tenant=tenant, subject_ids=asked["subject_ids"]
     )
-    shared = _concerning_others(found["items"])
-    for item in found["items"]:
-        item["concerns_others"] = item["object_id"] in shared
-        for copy in item["copies"]:
-            copy["locator"] = store.keys.decrypt(copy["encrypted_locator"])
+    items = _items(store, found)
     about = named.findings | {"subject_ids": named.named, "requested_by": caller.name}
-    return asked | recorded | found | about
+    shown = {name: asked[name] for name in ("report_id", "reference")}
+    return shown | recorded | about | {"items": items}
 
 
-def _concerning_others(items: list[Row]) -> set[str]:
+def _items(store: Store, found: Row) -> list[Row]:
+    items = {
+        values[0]: dict(zip(FIELDS, values, strict=True), copies=[], recipients=[])
+        for values in found["items"]
+    }
+    for copy in found["copies"]:
+        copy["locator"] = store.keys.decrypt(copy.pop("encrypted_locator"))
+        items[copy.pop("object_id")]["copies"].append(copy)
+    for object_ids, delivery in found["deliveries"]:
+        for object_id in object_ids:
+            items[object_id]["recipients"].append(delivery)
     children = defaultdict(list)
-    for item in items:
+    for object_id, item in items.items():
         for parent_id in item["parent_ids"]:
-            children[parent_id].append(item["object_id"])
-    return reachable((item["object_id"] for item in items if item["brings_in_others"]), children)
+            children[parent_id].append(object_id)
+    shared = reachable(found["others_enter"], children)
+    for object_id, item in items.items():
+        item["concerns_others"] = object_id in shared
+    return list(items.values())

@@ -40,15 +40,10 @@ _FAMILIES = (
 
 
 async def run(store: Store, text: str, parameters: Row, limit: int) -> QueryResult:
-    tokens, notices = cypher_text.tokens(cypher_text.unescaped(text)), list[Notice]()
+    tokens = cypher_text.tokens(cypher_text.unescaped(text))
     parameters = _typed(tokens, parameters)
-    result = await read_only.run(
-        store.graph,
-        text,
-        parameters,
-        limit=limit,
-        seconds=store.settings.query_seconds,
-        on_notice=notices.append,
+    result, notices = await read_only.run(
+        store.graph, text, parameters, limit=limit, seconds=store.settings.query_seconds
     )
     unknown = {notice.text for notice in notices if notice.unknown and not _is_known(notice)}
     warnings = [

@@ -61,7 +61,5 @@ async def consult(
 async def _answer(store: Store, query: SavedQuery, arguments: Row, limit: int) -> QueryResult:
     if not query.built_in:
         return await proofreading.run(store, query.text, arguments, limit)
-    text, seconds = f"CYPHER 5\n{query.text}", store.settings.query_seconds
-    return await read_only.run(
-        store.graph, text, arguments, limit=limit, seconds=seconds, trusted=True
-    )
+    seconds = store.settings.query_seconds
+    return await read_only.run_own(store.graph, query.text, arguments, limit=limit, seconds=seconds)

@@ -27,7 +27,7 @@ async def settle_copies(
             "keep it. Say false (--not-in-place) to have it deleted.",
             field="in_place",
         )
-    if is_repeated:
+    if is_repeated or request.dry_run:
         # A restore may have lost the replacement. The copies then stay, within reach of erasure.
         copy_ids = [copy["copy_id"] for copy in copies]
         await transaction.run("sweeps/spare_copies", **this, copy_ids=copy_ids)

@@ -32,7 +32,7 @@ _detached: set[asyncio.Task[None]] = set()
 
 @dataclass
 class SweepSteps:
-    """One sweep's steps. On a transaction that is rolled back they make a dry run."""
+    """One sweep's steps."""
 
     store: Store
     runner: Runner
@@ -62,6 +62,12 @@ class SweepSteps:
     async def members(self) -> list[str]:
         return list((await self.one("sweeps/members"))["nodes"])
 
+    async def held(self) -> dict[str, str]:
+        """The ids of the members that a hold keeps, by their nodes."""
+        if not await self.run("sweeps/holds/any"):
+            return {}
+        return dict((await self.one("sweeps/holds/members"))["members"])
+
     async def move(self, states: list[str], **changes: Any) -> str:
         return str((await self.one("sweeps/move", states=states, changes=changes))["state"])
 
@@ -83,7 +89,7 @@ class SweepSteps:
             await self.in_chunks("sweeps/withdrawals/recall", nodes, policy_version=version)
         if kind.tells_recipients:
             await self.run("sweeps/note_recipients")
-        await self.run("sweeps/holds/apply", released=False)
+        await self.in_chunks("sweeps/holds/withhold", list(await self.held()))
 
     async def end_fence(self, state: str = "clearing") -> None:
         matched = (await self.one("sweeps/state"))["matched"]
@@ -153,12 +159,16 @@ def _in_background(store: Store, tenant: str, sweep_id: str) -> None:
 
 
 async def _conclude(steps: SweepSteps, sweep: Row) -> None:
+    held: dict[str, str] = {}
     # Tombstones do not wait for copies: one sink that nobody attests would keep them all whole.
     if kind_of(sweep["kind"]).strips and (sweep["is_clear"] or not sweep["is_stripped"]):
-        nodes = (await steps.one("sweeps/unstripped"))["nodes"]
-        await steps.in_chunks("sweeps/strip", nodes, record_days=steps.store.settings.record_days)
-        await steps.move(["clearing"], stripped=True)
-    if sweep["is_clear"]:
+        if nodes := (await steps.one("sweeps/unstripped"))["nodes"]:
+            held = await steps.held()
+        free = [node for node in nodes if node not in held]
+        await steps.in_chunks("sweeps/strip", free, record_days=steps.store.settings.record_days)
+        if not sweep["is_stripped"]:
+            await steps.move(["clearing"], stripped=True)
+    if sweep["is_clear"] and not held:
         await seals.complete(steps.store, {"tenant": steps.tenant, "sweep_id": steps.sweep_id})
 
 

@@ -13,7 +13,7 @@ from provstore.server.state import Store
 
 async def foresee(store: Store, tenant: str, plan: Sweep, planned: list[Row]) -> None:
     """Move the plan's pending copies to `unaccounted`, `failed` or `held` where they would be."""
-    rows = {row["sink"]: row["tasks"] for row in planned}
+    rows = {row["sink"]: row["tasks"] for row in planned if row["tasks"]}
     for sink in plan.sinks:
         if sink.can_be_read and sink.sink in store.connectors.sinks:
             for part in batches(rows.get(sink.sink, []), LARGEST_CLAIM):

@@ -14,7 +14,7 @@ from provstore.server.service.journal import Notes
 from provstore.server.service.sweeps import (
     attestations,
     fence,
-    foresight,
+    plans,
     progress,
     renewals,
     selection,
@@ -31,7 +31,7 @@ async def start(store: Store, caller: Caller, request: SweepRequest) -> Sweep:
     else:
         caller.require(Role.PRIVACY)
     if request.dry_run:
-        return await _plan(store, caller, request)
+        return await plans.make(store, caller, request)
     todays = SweepSteps(store, store.graph, caller.tenant, request.sweep_id)
     if request.daily and await todays.run("sweeps/state"):
         await fence.carry_on(store, caller.tenant, request.sweep_id)
@@ -150,30 +150,6 @@ async def readmit(store: Store, caller: Caller, subject_ids: list[str]) -> list[
         return pseudonyms
 
     return await journal.transaction(store, caller, work)
-
-
-async def _plan(store: Store, caller: Caller, request: SweepRequest) -> Sweep:
-    """The real statements, rolled back, so that a plan cannot differ from the act."""
-
-    async def work(transaction: Transaction) -> tuple[Sweep, list[Row]]:
-        await joining.enter_sweep(store, transaction, caller, request)
-        await selection.open_requested(store, transaction, caller, request)
-        steps = SweepSteps(store, transaction, caller.tenant, request.sweep_id)
-        if (sweep := await steps.one("sweeps/state"))["state"] == "fencing":
-            await steps.fence(sweep)
-            await steps.end_fence("planned")
-        plan = await progress.report(steps, impact=True)
-        same = "sweeps/requests/same_sweep" if request.reference else "sweeps/earlier"
-        for earlier in await steps.run(same):
-            plan.repeats = earlier["sweep_id"]
-        planned = await steps.run("sweeps/tasks/planned")
-        await transaction.roll_back()
-        return plan, planned
-
-    plan, planned = await store.graph.transaction(work)
-    # After the roll-back, so that no writer waits for a store.
-    await foresight.foresee(store, caller.tenant, plan, planned)
-    return plan
 
 
 async def _find(store: Store, caller: Caller, sweep_id: str) -> tuple[SweepSteps, Row]:

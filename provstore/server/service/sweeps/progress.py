@@ -7,14 +7,21 @@ from provstore.server.service.sweeps.fence import SweepSteps
 
 
 async def report(steps: SweepSteps, *, impact: bool = False) -> Sweep:
-    summary = await steps.one("sweeps/summary")
-    sinks = _progress(summary["copies"], steps.store.policy)
-    sweep = Sweep.model_validate(
-        summary["sweep"] | {"sinks": sinks, "kept_copies": dict(summary["kept_copies"])}
+    return await described(steps, await steps.one("sweeps/summary"), impact=impact)
+
+
+async def described(steps: SweepSteps, summary: Row, *, impact: bool) -> Sweep:
+    is_complete = summary["sweep"]["state"] == "complete"
+    held_ids = set((await steps.held()).values() if impact or not is_complete else ())
+    sweep = Sweep(
+        **summary["sweep"],
+        sinks=_progress(summary["copies"], steps.store.policy),
+        kept_copies=dict(summary["kept_copies"]),
+        held_envelope_count=0 if is_complete else len(held_ids),
     )
     sweep.reopen_if_open()
     if impact:
-        sweep.impact = _impact(sweep, (await steps.one("sweeps/impact"))["members"])
+        sweep.impact = _impact(sweep, (await steps.one("sweeps/impact"))["members"], held_ids)
     return sweep
 
 
@@ -30,11 +37,11 @@ def _progress(counts: list[Row], policy: Policy) -> list[SinkProgress]:
     return list(sinks.values())
 
 
-def _impact(sweep: Sweep, members: list[Row]) -> Impact:
+def _impact(sweep: Sweep, members: list[Row], held_ids: set[str]) -> Impact:
     subjects = {id_ for member in members for ids in member["subject_sets"] for id_ in ids}
     return Impact(
         object_ids=[member["object_id"] for member in members],
-        held_ids=[member["object_id"] for member in members if member["is_held"]],
+        held_ids=[member["object_id"] for member in members if member["object_id"] in held_ids],
         kept_ids=[member["object_id"] for member in members if member["is_kept"]],
         rebuild_ids=_to_rebuild(sweep, members),
         other_subject_ids=sorted(subjects.difference(sweep.subject_ids, sweep.linked_subject_ids)),

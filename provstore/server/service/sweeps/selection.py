@@ -72,7 +72,7 @@ async def open_requested(
         await corrections.settle_copies(store, transaction, caller, request, at is not None)
     if labels and at is None:
         await _refuse_looser(transaction, this, labels)
-    if labels:
+    if labels and not request.dry_run:
         await _tighten_selected(transaction, this, labels, entering)
     return request
 
