@@ -184,6 +184,7 @@ def test_a_write_after_a_move_neither_hides_the_old_copy_nor_goes_with_it(
     with start_server(estate.policy, **PATIENT) as before:
         app = Application(estate, before.client("admin", "admin", tenant=tenant))
         app.keep("moved", app.source("ann"), locator="x.txt")
+        app.await_sightings("moved")
     estate.places = {"moved": new}
     app.client = start_server(estate.policy, **PATIENT).client("admin", "admin", tenant=tenant)
     app.keep("moved", app.source("bob"), locator="x.txt")
