@@ -39,7 +39,7 @@ async def gather(store: Store, caller: Caller, request: AccessRequest) -> Row:
 
 
 def _items(store: Store, found: Row) -> list[Row]:
-    items = {
+    items: dict[str, Row] = {
         values[0]: dict(zip(FIELDS, values, strict=True), copies=[], recipients=[])
         for values in found["items"]
     }
