@@ -7,8 +7,22 @@
 //
 // $within_days (integer, optional): Only those due within this many days.
 CALL () {
-  MATCH (request:Request {tenant: $tenant})
-  WHERE request.logged_at IS NOT NULL AND
+  // <sweeps/requests/_perhaps_open>
+  CALL () {
+    MATCH (request:Request {unsettled_in: $tenant}) RETURN request
+  UNION
+    MATCH (sweep:Sweep {tenant: $tenant})-[:MADE_UNDER]->(request)
+    USING INDEX sweep:Sweep(state, tenant)
+    WHERE sweep.state IN ['fencing', 'clearing']
+    RETURN request
+  UNION
+    MATCH (sweep)-[notice:MUST_NOTIFY {untold_in: $tenant}]->(sink)
+  USING INDEX notice:MUST_NOTIFY(untold_in)
+    MATCH (sweep)-[:MADE_UNDER]->(request)
+    RETURN request
+  }
+  // </sweeps/requests/_perhaps_open>
+  WITH request WHERE
     // <sweeps/requests/_answered_at>
     reduce(first = request.ended_at, done_at IN COLLECT {
       WITH request WHERE EXISTS {

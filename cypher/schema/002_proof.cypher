@@ -29,6 +29,16 @@ UNION
 WITH envelope WHERE envelope.expires_at IS :: ZONED DATETIME NOT NULL AND envelope.fixed_expires_at IS NULL
 CALL (envelope) { SET envelope.fixed_expires_at = envelope.expires_at } IN TRANSACTIONS OF 5000 ROWS;
 CREATE INDEX journal_entry IF NOT EXISTS FOR (n:JournalEntry) ON (n.entry_id);
+CREATE INDEX request_unsettled IF NOT EXISTS FOR (n:Request) ON (n.unsettled_in);
+MATCH (sweep:Sweep)-[notice:MUST_NOTIFY]->() WHERE notice.notified_at IS NULL
+CALL (sweep, notice) { SET notice.untold_in = sweep.tenant } IN TRANSACTIONS OF 5000 ROWS;
+CREATE INDEX recipient_untold IF NOT EXISTS FOR ()-[r:MUST_NOTIFY]-() ON (r.untold_in);
+CREATE INDEX sweep_kind IF NOT EXISTS FOR (n:Sweep) ON (n.tenant, n.kind, n.standing, n.started_at);
+CREATE INDEX hold_time IF NOT EXISTS FOR (n:Hold) ON (n.tenant, n.active, n.placed_at);
+CREATE INDEX envelope_time IF NOT EXISTS FOR (n:Envelope) ON (n.tenant, n.created_at);
+CREATE INDEX activity_step IF NOT EXISTS FOR (n:Activity) ON (n.tenant, n.transform);
+CREATE CONSTRAINT draft IF NOT EXISTS FOR (n:Draft) REQUIRE n.key_hash IS UNIQUE;
+CREATE INDEX draft_end IF NOT EXISTS FOR (n:Draft) ON (n.ends_at);
 CREATE INDEX copy_look IF NOT EXISTS FOR (n:Copy) ON (n.sink, n.look_at);
 CREATE INDEX copy_control IF NOT EXISTS FOR (n:Copy) ON (n.tenant, n.seen_place, n.control_at);
 CREATE INDEX copy_missing IF NOT EXISTS FOR (n:Copy) ON (n.missing_since);

@@ -20,6 +20,6 @@ WITH sweep, sink, max(at) AS last_disclosed_at
 // MERGE would lock the sink, for which every decision would then wait, also behind a dry run.
 SET sweep._lock = true REMOVE sweep._lock
 FOREACH (_ IN CASE WHEN NOT sink IN [(sweep)-[:MUST_NOTIFY]->(other) | other] THEN [1] END |
-  CREATE (sweep)-[:MUST_NOTIFY]->(sink))
+  CREATE (sweep)-[:MUST_NOTIFY {untold_in: $tenant}]->(sink))
 FOREACH (notice IN [(sweep)-[notice:MUST_NOTIFY]->(other) WHERE other = sink | notice] |
   SET notice.last_disclosed_at = last_disclosed_at)

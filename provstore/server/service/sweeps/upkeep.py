@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 
 from provstore.server.service.admin import replay
 from provstore.server.service.sweeps import expiry, fence, notifications
+from provstore.server.service.sweeps.requests import cases
 from provstore.server.service.sweeps.worker import Worker
 from provstore.server.state import Store
 
@@ -35,6 +36,8 @@ async def _upkeep(store: Store) -> None:
         await _resume(store, ["fencing", "lifting", "clearing"])
         with _surviving("expiry"):
             await expiry.expire(store)
+        with _surviving("settling requests"):
+            await cases.settle(store)
         await asyncio.sleep(store.settings.upkeep_seconds)
 
 

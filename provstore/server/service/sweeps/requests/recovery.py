@@ -18,7 +18,8 @@ async def repeat(store: Store, caller: Caller, entry: Entry) -> None:
         if entry.action == "report":
             await joining.write_report(transaction, caller, **entry.fields)
         else:
-            await transaction.run("sweeps/requests/change", tenant=caller.tenant, **entry.fields)
+            step = "change" if "change" in entry.fields else "name_askers"
+            await transaction.run(f"sweeps/requests/{step}", tenant=caller.tenant, **entry.fields)
 
     await store.graph.transaction(work)
 

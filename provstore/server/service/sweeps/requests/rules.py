@@ -63,6 +63,14 @@ def amended(before: Facts, amendment: Amendment, logged_on: date, today: date) -
     return before.model_copy(update={"outcome": outcome})
 
 
+def may_extend(facts: Facts, logged_on: date, today: date) -> bool:
+    try:
+        _extension(facts, facts.deadline and facts.deadline + timedelta(1), logged_on, today)
+    except (Conflict, InvalidRequest):
+        return False
+    return True
+
+
 def _corrected(before: Facts, given: Facts, logged_on: date) -> Facts:
     facts = before.model_copy(update=given.model_dump(exclude_none=True))
     if not (given.deadline or _set_by_hand(before, logged_on)) and (due := _due(facts, logged_on)):
