@@ -38,9 +38,11 @@ def svg(
     """
     around = around or Surroundings()
     shown = scene.compose(explanation, around)
+    drawn = [cards.card(box, around) for box in shown.boxes]
     return _TEMPLATES.get_template("picture.svg.j2").render(
         object_id=explanation.object_id,
-        cards=[cards.card(box, around) for box in shown.boxes],
+        cards=drawn,
+        titles=cards.titles([card.leads_to for card in drawn if card.chips], 27),
         layout=layout.arrange(len(shown.boxes), shown.arrows),
         link=link,
     )

@@ -1,15 +1,20 @@
 """The words on each box."""
 
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, takewhile
 
 from provstore.drawing.scene import Box, Fold, Surroundings
 from provstore.model.envelopes import Envelope
 from provstore.model.events import Verification
 from provstore.model.labels import Status
+
+_IRI = re.compile(r"([a-z][a-z0-9+.-]*://[^/]*/|urn:)(?P<rest>.+)")
+# How much of what ids share is kept before the place where they differ.
+_CONTEXT = 6
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,26 @@ def fitted(text: str, columns: int) -> str:
         return text
     tail = _room(text[::-1], columns // 2)
     return f"{text[: _room(text, columns - columns // 2 - 1)]}…{text[-tail:]}"
+
+
+def titles(ids: Collection[str], columns: int) -> dict[str, str]:
+    """Ids that would look the same when shortened lose what they share instead."""
+    shown = {id_: fitted(_last_part(id_, columns), columns) for id_ in ids}
+    for _ in ids:
+        alike = [id_ for id_ in ids if [*shown.values()].count(shown[id_]) > 1]
+        if not (group := [id_ for id_ in alike if shown[id_] == shown[alike[0]]]):
+            break
+        shared = takewhile(lambda column: len(set(column)) == 1, zip(*group, strict=False))
+        start = max(len([*shared]) - _CONTEXT, 0)
+        shown |= {id_: fitted("…" * bool(start) + id_[start:], columns) for id_ in group}
+    return shown
+
+
+def _last_part(id_: str, columns: int) -> str:
+    """An imported id is an IRI, whose start says only where it was minted."""
+    if len(id_) <= columns or not (iri := _IRI.fullmatch(id_)):
+        return id_
+    return f"…{iri['rest'][1 - columns :]}"
 
 
 def printable(text: str) -> str:

@@ -7,19 +7,12 @@ _AMBER = ("#7d4c00", "#fdefcf")
 _RED = ("#a02128", "#fde4e4")
 _VIOLET = ("#5d36a0", "#eee7fb")
 
-COLOURS = {
-    **dict.fromkeys(["PUBLIC", "ERASED", "inconclusive", "never_found", "lifted"], GREY),
-    **dict.fromkeys(["INTERNAL", "ASSERTED", "ALLOW_METADATA", "planned", "held", "stored"], _BLUE),
-    **dict.fromkeys(
-        ["VERIFIED", "ACTIVE", "ALLOW", "confirmed", "complete", "verified_absent", "attested"],
-        _GREEN,
-    ),
-    **dict.fromkeys(
-        ["UNTRUSTED", "RESTRICTED_USE", "QUARANTINE", "STALE", "pending", "clearing", "fencing"],
-        _AMBER,
-    ),
-    **dict.fromkeys(
-        ["RESTRICTED", "REVOKED", "DENY", "refuted", "failed", "unaccounted", "no_match"], _RED
-    ),
-    "PERSONAL": _VIOLET,
+_WORDS = {
+    GREY: "PUBLIC ERASED inconclusive never_found lifted closed refused released",
+    _BLUE: "INTERNAL ASSERTED ALLOW_METADATA planned held stored open",
+    _GREEN: "VERIFIED ACTIVE ALLOW confirmed complete verified_absent attested answered",
+    _AMBER: "UNTRUSTED RESTRICTED_USE QUARANTINE STALE pending clearing fencing lifting",
+    _RED: "RESTRICTED REVOKED DENY refuted failed unaccounted missing no_match",
+    _VIOLET: "PERSONAL",
 }
+COLOURS = {word: colours for colours, words in _WORDS.items() for word in words.split()}

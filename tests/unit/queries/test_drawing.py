@@ -60,6 +60,18 @@ def test_a_long_chain_says_how_much_lies_above():
     assert {"turn-6", "+1 more input", "4,994 objects in all"} <= {*shown}
 
 
+@pytest.mark.parametrize(
+    "pattern",
+    ["https://example.test/runs/%d/data/the-same-long-file-name.nc", "x" * 40 + "%d" + "y" * 40],
+)
+def test_long_ids_that_differ_only_in_the_middle_get_different_titles(pattern):
+    sources = [envelope(pattern % n) for n in (1, 2, 10, 11)]
+    svg = drawing.svg(
+        explained(envelope("joined", *(each.object_id for each in sources)), *sources)
+    )
+    assert len({text for text in texts(svg) if text.startswith("…")}) == 4
+
+
 def test_markup_stays_text():
     nasty = '"><script>alert(1)</script>&\ufffe\u202e'
     svg = drawing.svg(explained(envelope(nasty, transform=nasty)), link=lambda _: '/"><x')
