@@ -51,14 +51,14 @@ def at_scale(bench: Bench) -> dict[str, Callable[[], object]]:
 
     browser = httpx.Client(base_url=f"{client.url}/console", follow_redirects=True)
     overview = browser.get(client.sign_in_link()).text
-    form_token = re.findall(r'name="form_token" value="(\w+)"', overview)[0]
+    form_token = re.findall(r'name="form_token" value="(.*?)"', overview)[0]
 
     def page(path: str, **parameters: str) -> Callable[[], object]:
         return lambda: browser.get(path, params=parameters).raise_for_status()
 
-    def search() -> object:
-        form = {"form_token": form_token, "id": person}
-        return browser.post("/search", data=form).raise_for_status()
+    def search(text: str) -> Callable[[], object]:
+        form = {"form_token": form_token, "to": "/console/search", "text": text}
+        return lambda: browser.post("/ask", data=form).raise_for_status()
 
     return {
         **{
@@ -66,7 +66,9 @@ def at_scale(bench: Bench) -> dict[str, Callable[[], object]]:
             for name in ("holdings", "recipients", "erasure-impact")
         },
         "Console: the overview": page("/"),
-        "Console: a search, to the subject's page": search,
-        "Console: a subject's page": page("/subject", id=pseudonym),
+        "Console: a search, to the person's page": search(person),
+        "Console: a search by the start of an id": search(object_id[:-2]),
+        "Console: the newest objects": page("/search"),
+        "Console: a person's page": page("/person", subject_ids=pseudonym),
         "Console: an object's page": page("/object", id=object_id),
     }

@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from provstore.errors import Overloaded, ProvstoreError, Unauthenticated
 from provstore.model import limits
+from provstore.server import console
 from provstore.server.api import bodies, problems
 from provstore.server.api.metrics import Metrics
 from provstore.server.graph.shares import Owner, Shares, working_for
@@ -49,7 +50,8 @@ class Gate:
         except Exception as error:
             if status:
                 raise  # Breaking the connection is the only way left to say that a reply is cut.
-            await problems.respond(_as_problem(error))(scope, receive, noting_status)
+            respond = console.problem_page if console.is_browsing(scope) else problems.respond
+            await respond(_as_problem(error))(scope, receive, noting_status)
         finally:
             self._metrics.open_requests -= 1
             self._metrics.note(scope, status, time.perf_counter() - started)

@@ -1,19 +1,13 @@
 """The privacy team's console: pages without scripts, over the same services as the API."""
 
-from fastapi import APIRouter
+from importlib import import_module
+from pkgutil import iter_modules
 
-from provstore.server.console.pages import (
-    erasure,
-    holds,
-    objects,
-    overview,
-    prov,
-    queries,
-    signing_in,
-    subjects,
-    sweeps,
-)
+from provstore.server.console import pages
+from provstore.server.console.routing import Elsewhere, is_browsing, problem_page, router
 
-router = APIRouter(include_in_schema=False)
-for _module in (erasure, holds, objects, overview, prov, queries, signing_in, subjects, sweeps):
-    router.include_router(_module.pages.router)
+__all__ = ["is_browsing", "problem_page", "router"]
+
+for _module in iter_modules(pages.__path__):
+    import_module(f"{pages.__name__}.{_module.name}")
+router.routes.append(Elsewhere())

@@ -1,40 +1,44 @@
-"""What every page starts from: who is signed in, and a form that is known to be ours."""
+"""What every page starts from: who is signed in, what was asked, and how to show the answer."""
 
-import hmac
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
 from typing import Any, TypeAlias
 from urllib.parse import quote
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
-from starlette.datastructures import ImmutableMultiDict
 
-from provstore.errors import Forbidden, ProvstoreError, Unauthenticated
+from provstore.errors import InvalidRequest, NotFound
 from provstore.model.access import Caller
-from provstore.model.queries import QueryResult
+from provstore.server.console import form_tokens
+from provstore.server.console.access import ACCESS
 from provstore.server.console.markup import ROOT, TEMPLATES, address
-from provstore.server.service.admin import sessions
+from provstore.server.console.naming import Names
+from provstore.server.console.tables import Table
+from provstore.server.graph.connection import Row
+from provstore.server.service.admin import drafts
+from provstore.server.service.browsing.found import Found
 from provstore.server.state import Store
 
 COOKIE = "provstore_session"
+LISTED_ROWS = 1_000
+DOWNLOADED_ROWS = 100_000
 
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'self'; img-src 'self'; "
-    "form-action 'self'; frame-ancestors 'none'; base-uri 'none'",
-    "Cache-Control": "no-store",
-    "Referrer-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-}
+Fields: TypeAlias = dict[str, list[str]]
 
 
 @dataclass
 class Visit:
-    """`fields` are a POST's form, or else the URL's parameters."""
-
     http: Request
-    fields: ImmutableMultiDict[str, Any]
+    fields: Fields
+    """The address's parameters, and those of the question that its `asked` stands for."""
     signed_in: Caller | None = None
+    said: str = ""
+    """What the form that led here has done."""
+    names: Names = field(default_factory=Names)
+    _tables: dict[str, Table] = field(default_factory=dict)
 
     @property
     def store(self) -> Store:
@@ -51,56 +55,110 @@ class Visit:
         return self.store, self.caller
 
     @property
+    def owner(self) -> drafts.Owner:
+        return drafts.Owner(self.caller.tenant, self.caller.name)
+
+    @property
     def session(self) -> str:
         return self.http.cookies.get(COOKIE, "")
 
     @property
     def form_token(self) -> str:
-        return self.store.keys.derive("form", self.session).hex()
+        return form_tokens.issue(self.store.keys, self.owner, self.session)
+
+    @property
+    def path(self) -> str:
+        return self.http.url.path.removeprefix(ROOT)
+
+    def may(self, path: str) -> bool:
+        return ACCESS[path].allows(self.store.policy, self.caller)
+
+    def exactly(self, name: str) -> str:
+        return self.fields.get(name, [""])[-1]
 
     def text(self, name: str) -> str:
-        return str(self.fields.get(name, "")).strip()
-
-    def given(self, *names: str) -> dict[str, str]:
-        return {name: self.text(name) for name in names if self.text(name)}
+        return self.exactly(name).strip()
 
     def lines(self, name: str) -> list[str]:
-        lines = (line for value in self.fields.getlist(name) for line in str(value).split("\n"))
-        return list(dict.fromkeys(line.strip() for line in lines if line.strip()))
+        return lines_of(self.fields.get(name, ()))
 
-    def number(self, name: str) -> int:
-        return int(text) if (text := self.text(name)).isdecimal() and len(text) < 10 else 0
+    def day(self, name: str) -> date | None:
+        try:
+            return date.fromisoformat(text) if (text := self.text(name)) else None
+        except ValueError:
+            raise InvalidRequest("Write a date as 2027-01-31.", remedy="", field=name) from None
 
-    def page(self, template: str, error: ProvstoreError | None = None, **values: Any) -> Response:
-        html = TEMPLATES.get_template(f"{template}.html").render(visit=self, error=error, **values)
-        return HTMLResponse(html, error.status if error else 200)
+    def rows_for(self, table: str, usual: int = LISTED_ROWS) -> int:
+        return DOWNLOADED_ROWS if self.text("download") == table else usual
+
+    def here(self, **changes: Any) -> str:
+        """This page's address. A parameter that is changed to None is left out."""
+        given = self.http.query_params
+        kept: Row = {name: given.getlist(name) for name in given if name != "done"}
+        return address(self.path, **kept | changes)
+
+    def note_typed(self, own_ids: Sequence[str]) -> None:
+        keys, tenant = self.store.keys, self.caller.tenant
+        typed = {keys.pseudonym(tenant, id_): id_ for id_ in own_ids}
+        self.names.typed |= {name: id_ for name, id_ in typed.items() if name != id_}
+
+    async def keep_for(self, path: str, seconds: int = drafts.SECONDS, /, **result: Any) -> str:
+        """The address at which `path` shows a result, as often as it is opened."""
+        await drafts.keep(self.store, self.owner, key := new_key(), {path: result}, seconds)
+        return address(path, kept=key)
+
+    async def kept(self) -> Row:
+        draft = await drafts.find(self.store, self.owner, self.text("kept"))
+        if not (draft and self.path in draft):
+            raise gone()
+        return dict(draft[self.path])
+
+    def table(
+        self, name: str, columns: Sequence[str], rows: Found | Sequence[Row], named: bool, size: int
+    ) -> Table:
+        found = rows if isinstance(rows, Found) else Found([*rows])
+        page = self.text(f"{name}.page")
+        self._tables[name] = Table(
+            name,
+            columns,
+            *found,
+            shown=self.names.within if named else lambda value: value,
+            wanted=self.text(f"{name}.filter"),
+            order=self.exactly(f"{name}.sort"),
+            page=int(page) if page.isdecimal() and len(page) < 10 else 0,
+            size=size,
+        )
+        return self._tables[name]
+
+    async def page(self, template: str, /, **values: Any) -> Response:
+        """The page, or else the one of its tables that the address asks to download."""
+        status = values["error"]["status"] if values.get("error") else 200
+        while True:
+            html = TEMPLATES.get_template(f"{template}.html").render(visit=self, **values)
+            table = self._tables.get(self.text("download"))
+            response = _csv_file(table) if table else HTMLResponse(html, status)
+            if not (self.signed_in and await self.names.learn(*self.asking, ROOT + self.path)):
+                return response
 
 
-Handler: TypeAlias = Callable[[Visit], Awaitable[Response]]
+def new_key() -> str:
+    return secrets.token_urlsafe(16)
 
 
-class Pages:
-    def __init__(self) -> None:
-        self.router = APIRouter(prefix=ROOT)
-
-    def get(self, path: str, *, public: bool = False) -> Callable[[Handler], Handler]:
-        return lambda handler: self._add("GET", path, handler, public)
-
-    def post(self, path: str, *, public: bool = False) -> Callable[[Handler], Handler]:
-        return lambda handler: self._add("POST", path, handler, public)
-
-    def _add(self, method: str, path: str, handler: Handler, public: bool) -> Handler:
-        async def endpoint(http: Request) -> Response:
-            response = await _answer(Visit(http, http.query_params), handler, public)
-            response.headers.update(_HEADERS | dict(response.headers))
-            return response
-
-        self.router.add_api_route(path, endpoint, methods=[method])
-        return handler
+def lines_of(values: Sequence[str]) -> list[str]:
+    lines = (line.strip() for value in values for line in value.split("\n"))
+    return list(dict.fromkeys(filter(None, lines)))
 
 
-def go_to(path: str, **parameters: Any) -> Response:
-    return RedirectResponse(address(path, **parameters), 303)
+def gone() -> NotFound:
+    return NotFound(
+        "What this page showed is kept only for a while, and only for whoever asked.",
+        remedy="Nothing was done. Please start again.",
+    )
+
+
+def go_to(to: str) -> Response:
+    return RedirectResponse(to, 303)
 
 
 def download(response: Response, file_name: str) -> Response:
@@ -109,43 +167,9 @@ def download(response: Response, file_name: str) -> Response:
     return response
 
 
-def csv_file(result: QueryResult, name: str) -> Response:
+def _csv_file(table: Table) -> Response:
     """A file has no other place to say that it is cut short than its name."""
-    cut = f"-only-first-{len(result.rows)}-rows" if result.truncated else ""
+    cut = f"-only-first-{len(table.rows)}-rows" if table.is_cut else ""
     # Without the byte-order mark, Excel would not read it as UTF-8.
-    content = Response(result.to_csv().encode("utf-8-sig"), media_type="text/csv")
-    return download(content, f"{name}{cut}.csv")
-
-
-async def _answer(visit: Visit, handler: Handler, public: bool) -> Response:
-    try:
-        if not public:
-            visit.signed_in = await sessions.find(visit.store, visit.session)
-        if visit.http.method == "POST":
-            visit.fields = await visit.http.form(max_files=0)
-            _require_own_form(visit)
-        return await handler(visit)
-    except Unauthenticated as error:
-        if public:
-            return visit.page("sign_in", error)
-        url = visit.http.url
-        wanted = f"{url.path}?{url.query}".rstrip("?") if visit.http.method == "GET" else ROOT
-        return go_to("/sign-in", **{} if wanted == ROOT else {"next": wanted})
-    except ProvstoreError as error:
-        return visit.page("problem" if visit.signed_in else "sign_in", error)
-
-
-def _require_own_form(visit: Visit) -> None:
-    headers = visit.http.headers
-    if site := headers.get("sec-fetch-site"):
-        is_ours = site in ("same-origin", "none")
-    else:
-        origin = headers.get("origin")
-        is_ours = origin is None or origin.partition("://")[2] == headers.get("host")
-    if visit.signed_in:
-        is_ours &= hmac.compare_digest(visit.text("form_token").encode(), visit.form_token.encode())
-    if not is_ours:
-        raise Forbidden(
-            "This form did not come from this session's pages, so nothing was done.",
-            remedy="Open the page again, and send it from there.",
-        )
+    content = Response(table.to_csv().encode("utf-8-sig"), media_type="text/csv")
+    return download(content, f"{table.name}{cut}.csv")

@@ -2,7 +2,8 @@ import secrets
 
 import pytest
 
-from tests.integration.queries.scenario import Scenario
+from tests.integration.queries.browsing import LABELS, Visitor
+from tests.integration.queries.scenario import ANN, Scenario
 
 
 def build(server):
@@ -21,3 +22,11 @@ def scenario(server):
     for each in twins:
         each.settle()
     return twins[0]
+
+
+@pytest.fixture
+def visitor(admin):
+    """Signed in to the console of a tenant that has one letter, from Ann."""
+    admin.admit(object_id="letter", subject_ids=[ANN], **LABELS)
+    with Visitor(admin) as signed_in:
+        yield signed_in

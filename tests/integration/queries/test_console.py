@@ -1,68 +1,47 @@
-"""The console's sessions, forms and roles."""
+"""The console's sessions, roles and forms."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import unquote
 
 import httpx
 import pytest
 
 from provstore import Client
-from provstore.server.console.pages import (
-    erasure,
-    holds,
-    objects,
-    overview,
-    prov,
-    queries,
-    subjects,
-    sweeps,
-)
-from tests.integration.queries.browsing import Visitor, hidden
+from provstore.server.console import router
+from provstore.server.console.access import ACCESS
+from tests.integration.queries.browsing import LABELS, Page, Visitor
 from tests.integration.queries.scenario import ANN, TODAY
 
-ROUTES = [
-    (method, route.path.removeprefix("/console"))
-    for module in (erasure, holds, objects, overview, prov, queries, subjects, sweeps)
-    for route in module.pages.router.routes
-    for method in route.methods
-]
-LETTER = {
-    "object_id": "letter",
-    "subject_ids": [ANN],
-    "sensitivity": "PERSONAL",
-    "purposes": ["*"],
-    "allowed_sinks": ["*"],
-    "retention_days": 1,
-}
-
-
-@pytest.fixture
-def visitor(admin):
-    admin.admit(**LETTER)
-    with Visitor(admin) as signed_in:
-        yield signed_in
+POSTED = [route.path for route in router.routes if route.methods == {"POST"}]
+HOLD = {"ground": "a dispute", "owner": "legal", "review_on": str(TODAY)}
+BROWSER = {"Accept": "text/html"}
 
 
 def test_every_page_needs_a_session(server):
-    with httpx.Client(base_url=f"{server.url}/console") as stranger:
-        for method, path in ROUTES:
-            reply = stranger.request(method, path, headers={"Cookie": "provstore_session=guess"})
-            assert reply.headers["location"].startswith("/console/sign-in"), path
-        assert "unknown or revoked" in stranger.post("/sign-in", data={"token": "guess"}).text
+    with httpx.Client(base_url=server.url, headers={"Cookie": "provstore_session=x"}) as stranger:
+        for path in ACCESS:
+            assert (
+                stranger.get(f"/console{path}").headers["location"].startswith("/console/sign-in")
+            )
+        refused = stranger.post("/console/sign-in", data={"token": "x"}, follow_redirects=True)
+        assert "unknown or revoked" in refused.text
 
 
-def test_every_form_is_guarded(visitor, admin):
-    with Visitor(admin) as other_session:
-        wrong = {"form_token": other_session.form_token}
-    for path in [path for method, path in ROUTES if method == "POST"] + ["/sign-out"]:
+def test_every_form_is_guarded(visitor, admin, client_for):
+    own = {"form_token": visitor.open("/erase").entries["form_token"]}
+    for path in set(POSTED) - {"/console/sign-in"}:
         for fields, headers in [
             ({}, {}),
-            (wrong, {}),
-            ({"form_token": visitor.form_token}, {"Sec-Fetch-Site": "same-site"}),
-            ({"form_token": visitor.form_token}, {"Origin": "http://127.0.0.1:1"}),
+            (own, {"Sec-Fetch-Site": "same-site"}),
+            (own, {"Origin": "http://127.0.0.1:1"}),
         ]:
             reply = visitor.post(path, data=fields, headers=headers)
             assert (reply.status_code, "did not come from" in reply.text) == (403, True), path
+    with Visitor(client_for("pat", "privacy")) as other:
+        form = other.open("/hold/place")
+        assert form.send(subject_ids=ANN, **HOLD, **own).status == 403
+    assert admin.holds() == []
 
 
 def test_the_cookie_is_same_site_and_holds_no_token(admin):
@@ -82,137 +61,154 @@ def test_the_cookie_is_same_site_and_holds_no_token(admin):
 
 def test_a_session_ends_on_signing_out_and_with_its_token(visitor, admin, client_for):
     stolen = httpx.Cookies(visitor.cookies)
-    visitor.submit("/sign-out")
+    visitor.open().send("Sign out")
     assert httpx.get(f"{admin.url}/console", cookies=stolen).status_code == 303
 
     pat = client_for("pat", "privacy")
     with Visitor(pat) as revoked:
         admin.revoke_token(pat.whoami().token_id)
-        assert revoked.get("/holds").url.path == "/console/sign-in"
+        assert "Your session has ended" in revoked.open("/holds").text
 
 
 def test_a_link_works_once_and_not_when_old_or_as_a_cookie(cli, admin, cypher):
+    def opened(link):
+        with httpx.Client(follow_redirects=True) as browser:
+            return browser.get(link).text
+
     link, old = cli("console").stdout.strip(), admin.sign_in_link()
     as_cookie = {"provstore_session": link.partition("code=")[2]}
     assert httpx.get(f"{admin.url}/console", cookies=as_cookie).status_code == 303
-    assert "<h1>Overview</h1>" in httpx.get(link, follow_redirects=True).text
-    assert httpx.get(link).status_code == 401
+    assert "<h1>Overview</h1>" in opened(link)
+    assert "has been used" in opened(link)
     cypher("MATCH (s:Session {is_link: true}) SET s.ends_at = s.ends_at - duration({minutes: 10})")
-    assert httpx.get(old).status_code == 401
+    assert "ten minutes old" in opened(old)
+
+
+ANYONE = {"", "/actions", "/policy", "/receipt-key", "/secret"}
+READERS = {"/search", "/object", "/object/picture"}
 
 
 @pytest.mark.parametrize(
     ("role", "open_to_it"),
     [
         ("worker", set()),
-        ("writer", {"/object", "/object/picture", "/search"}),
+        ("linker", {"/person/link"}),
         ("analyst", {"/cypher"}),
+        ("writer", READERS | {"/record"}),
+        ("verifier", READERS | {"/quarantine", "/verify"}),
+        ("approver", READERS | {"/declassify", "/renew"}),
     ],
 )
-def test_roles_are_those_of_the_api(visitor, admin, role, open_to_it):
-    pseudonym = admin.get("letter").subject_ids[0]
-    fields = {"name": "holds", "query": "RETURN 1", "sink": "index", "statement": "gone"}
-    token = admin.create_token("someone", role, all_tenants=True).token
-    with Client(admin.url, token) as client, Visitor(client) as limited:
-        for method, path in ROUTES:
-            fields["id"] = pseudonym if path.startswith("/subject") else "letter"
-            reply = (
-                limited.get(path, params=fields)
-                if method == "GET"
-                else limited.submit(path, **fields)
-            )
-            assert reply.status_code == (200 if path in {"", "/", *open_to_it} else 403), path
-            assert ANN not in reply.text
+def test_a_role_opens_its_own_pages_and_is_led_to_no_other(scenario, role, open_to_it):
+    token = scenario.app.create_token("someone", role, all_tenants=True).token
+    with Client(scenario.app.url, token) as client, Visitor(client) as limited:
+        pages = [limited.open(path, id="joint-report") for path in ACCESS]
+    opened = [page for page in pages if page.status != 403]
+    assert {page.path for page in opened} == ANYONE | open_to_it
+    links = {link.partition("?")[0] for page in opened for link in page.links}
+    assert links <= {f"/console{page.path}" for page in opened}
+    assert bool(opened[0].tree.xpath("//*[@role='search']")) == ("/search" in open_to_it)
+    assert not [page.path for page in pages if ANN in page.reply.text]
+
+
+def test_every_link_leads_to_a_page_and_no_address_or_title_names_a_person(scenario):
+    with Visitor(scenario.privacy) as visitor:
+        pages = [*visitor.crawl(each=3)]
+    assert [(page.url, page.text) for page in pages if page.status != 200] == []
+    assert {"/person", "/request", "/sweep/told", "/hold/release"} <= {page.path for page in pages}
+    outside = [unquote(link) for page in pages for link in page.links]
+    outside += [page.tree.findtext(".//title") or "" for page in pages]
+    assert not [each for each in outside if re.search(f"{ANN}|(?<![a-z-])hugo(?!-)", each)]
+    # A person's page gives their pseudonym, and a form has it for someone who is erased.
+    shown = [page for page in pages if page.path != "/person" and "form" not in page.url.params]
+    assert not [page.url for page in shown if re.search(r"subj_|`", page.text)]
 
 
 def test_another_tenant_finds_nothing(visitor, admin, client_for, tenant):
+    search = visitor.find("lett")
     with Visitor(client_for("admin", "admin", tenant=f"{tenant}-2")) as outsider:
-        assert outsider.get("/object", params={"id": "letter"}).status_code == 404
-        assert "No subject, object or sweep" in outsider.submit("/search", id=ANN).text
-        page = outsider.get("/subject", params={"id": admin.get("letter").subject_ids}).text
-        assert "holds nothing" in page
-        assert ANN not in page
+        assert outsider.open("/object", id="letter").status == 404
+        assert "Nothing was found" in outsider.find(ANN).text
+        assert outsider.get(search.url).status_code == 404
+        page = outsider.open("/person", subject_ids=admin.get("letter").subject_ids)
+        assert ("Nothing is held" in page.text, ANN in page.text) == (True, False)
 
 
-def test_a_subjects_id_stays_out_of_urls_and_stored_text(visitor, admin):
-    page = visitor.submit("/search", id=ANN)
-    assert ANN in page.text
-    assert not [
-        url for url in re.findall(r'(?:href|action)="([^"]*)"', page.text) if ANN in unquote(url)
+def test_a_persons_id_stays_out_of_addresses_and_out_of_the_database(visitor, admin, cypher):
+    person = visitor.find(ANN)
+    assert person.url.params["subject_ids"] == admin.get("letter").subject_ids[0]
+    assert visitor.open("/person", subject_ids=ANN).status == 422
+    form = person.follow("Erase…")
+    assert form.entries["subject_ids"] == ANN
+    assert "would be stored readable" in form.send(reason=f"asked by {ANN}").text
+    drafts = cypher("MATCH (draft:Draft) RETURN properties(draft) AS kept")
+    assert drafts
+    assert ANN not in str(drafts)
+    assert form.url.params["form"] not in str(drafts)
+
+
+def test_each_page_that_shows_own_ids_is_recorded_as_a_reveal(visitor, admin):
+    admin.admit(object_id="other", subject_ids=["bob"], **LABELS)
+    admin.hold(subject_ids=ANN, **HOLD)
+    visitor.open("/policy")
+    assert visitor.open("/holds").rows("holds")[0][1] == ANN
+    log = admin.query("query-log").records
+    reveals = [
+        (row["query"], row["asked_by"], row["subject_ids"]) for row in log if row["revealed"]
     ]
-    assert visitor.get("/subject", params={"id": ANN}).status_code == 422
-    pseudonym = admin.get("letter").subject_ids[0]
-    assert page.url.params["id"] == pseudonym
-    refused = visitor.submit("/erase", subject_ids=pseudonym, reason=f"asked by {ANN}")
-    assert "would be stored readable" in refused.text
+    assert reveals == [("/console/holds", "admin", admin.get("letter").subject_ids)]
 
 
-def test_only_the_erasure_that_was_shown_can_be_confirmed_and_only_once(visitor, admin):
-    plan = visitor.submit("/erase", subject_ids=ANN)
-    shown = {name: hidden(plan, name) for name in ("planned", "seal")}
-    other = shown | {"planned": '{"kind": "erase", "object_ids": ["letter"]}'}
-    assert visitor.submit("/erase/confirm", **shown).status_code == 422
-    assert visitor.submit("/erase/confirm", **other, understood="on").status_code == 422
-    assert admin.get("letter").status == "ACTIVE"
-    for _ in range(2):
-        assert visitor.submit("/erase/confirm", **shown, understood="on").status_code == 200
-    assert (admin.get("letter").status, len(admin.sweeps().sweeps)) == ("ERASED", 1)
+def test_a_mistake_keeps_the_form_and_is_named_in_its_words(visitor):
+    mistaken = visitor.open("/hold/place").send(object_ids="leter", **HOLD).reload()
+    assert (mistaken.status, mistaken.entries["ground"]) == (404, "a dispute")
+    assert "Objects: There is no object 'leter'. Check the spelling" in mistaken.text
+    near = visitor.open("/hold/place").send(subject_ids="Ann@example test", **HOLD)
+    assert f"People: 'Ann@example test' is unknown, but looks like '{ANN}'." in near.text
+    assert near.send(exact="on").path == "/hold"
+    for page in [
+        visitor.open("/erase").send(),
+        visitor.open("/erase").send(subject_ids=ANN, deadline="soon"),
+        visitor.open("/erase").send(object_ids="letter", purposes="marketing"),
+        visitor.open("/reclassify").send(object_ids="letter", **{"labels.retention_days": "x"}),
+        visitor.open("/query", name="denials").send(**{"$since": "then"}),
+    ]:
+        (alert,) = page.tree.xpath("//*[@role='alert']")
+        assert not re.search(r"`|[a-z]_[a-z]|provstore|Input", alert.text_content())
 
 
-def test_a_hold_is_placed_and_released_and_a_mistake_keeps_the_form(visitor, admin):
-    terms = {"ground": "a dispute", "owner": "legal", "review_on": str(TODAY)}
-    mistaken = visitor.submit("/holds", object_ids="leter", **terms)
-    assert (mistaken.status_code, 'value="a dispute"' in mistaken.text) == (404, True)
-    assert "a dispute" in visitor.submit("/holds", subject_ids=ANN, **terms).text
-    (hold,) = admin.holds()
-    assert "Nothing is held" in visitor.submit("/holds/release", id=hold.hold_id).text
+def test_a_form_that_is_sent_again_does_nothing_twice(visitor, admin):
+    form = visitor.open("/token/create")
+    with ThreadPoolExecutor() as pool:
+        pages = [*pool.map(lambda _: form.send(name=admin.whoami().tenant, roles="writer"), "ab")]
+    assert pages[0].text == pages[1].text
+    assert [token.name for token in admin.tokens()].count(admin.whoami().tenant) == 1
+    assert "You have sent this form already" in form.reload().text
 
 
-def test_a_person_attests_copies_and_notes_a_notification(visitor, admin):
-    admin.decide("letter", "model", "support", ANN)
-    decided = admin.decide("letter", "vault", "support", ANN, locators={"letter": "=shelf"})
-    admin.confirm_copies(decided.decisions[0].copy_id)
-    this = {"id": admin.erase(ANN).sweep_id}
-    assert "vault,'=shelf,pending" in visitor.get("/sweep/copies", params=this).text
-    visitor.submit("/sweep/attest", **this, sink="vault", statement="Shredded.")
-    visitor.submit("/sweep/notified", **this, sink="model")
-    sweep = admin.get_sweep(this["id"])
-    assert (sweep.state, sweep.recipients[0].notified) == ("complete", True)
+def test_an_ended_session_does_nothing_says_so_and_keeps_the_entries(visitor, admin):
+    first, second = visitor.open("/hold/place"), visitor.open("/hold/place")
+    search = visitor.open("/search")
+    search.send("Sign out")
+    assert visitor.sign_in(search.send(text="letter")).path == "/object"
+    assert "nothing was done" in second.send(object_ids="letter", **HOLD).text
+
+    visitor.cookies.clear()
+    door = first.send(subject_ids=ANN, **HOLD)
+    assert (door.path, "nothing was done" in door.text) == ("/sign-in", True)
+    again = visitor.sign_in(door)
+    assert (again.entries["subject_ids"], admin.holds()) == (ANN, [])
+    assert "The hold is placed" in again.send().text
 
 
-def test_downloads(visitor, admin):
-    pseudonym = admin.get("letter").subject_ids[0]
-    held = visitor.submit("/query", name="holdings", csv="yes", **{"$subject_ids": ANN})
-    assert held.content.decode("utf-8-sig") == admin.query("holdings", subject_ids=ANN).to_csv()
-    assert held.headers["content-disposition"].endswith("holdings.csv")
-    asked = {"query": "RETURN $who AS who, $n AS n", "subjects": f"who={ANN}", "parameters": "n=-1"}
-    assert visitor.submit("/cypher", **asked, csv="yes").text.split()[1] == f"{pseudonym},-1"
-    assert len(visitor.submit("/prov", object_ids="letter", format="json").json()["entity"]) == 1
-    assert len(visitor.get("/subject/report", params={"id": pseudonym}).json()["items"]) == 1
-
-
-def test_the_overview_counts_requests_by_their_present_deadlines(visitor, admin):
-    admin.log_request("<DSR-1>", "erasure", deadline="2020-01-31")
-    page = visitor.get("").text
-    assert all(text in page for text in ("&lt;DSR-1&gt;", "1 overdue", "work that answers it"))
-    admin.change_request("<DSR-1>", "correct", "A slip.", deadline=TODAY)
-    assert "none overdue" in visitor.get("").text
-
-
-def test_the_overview_shows_the_latest_audit(visitor):
-    assert "over every tenant" in visitor.submit("/audit").text
-    assert "Not run" not in visitor.get("").text
-
-
-def test_every_link_leads_to_a_page(scenario):
-    with Visitor(scenario.app) as visitor:
-        seen, waiting = set(), ["/console"]
-        for path in waiting:
-            page = visitor.get(scenario.app.url + path.replace("&amp;", "&"))
-            assert page.status_code == 200, path
-            # One page of each kind for each object, subject or sweep; their forms differ little.
-            links = set(re.findall(r'href="(/console[^"#]*)', page.text))
-            fresh = {link for link in links - seen if "_ids=" not in link and "picture" not in link}
-            seen |= fresh
-            waiting += sorted(fresh)
-    assert {"/console/object?id=statistics", "/console/sweep?id=erase-carl"} <= seen
+def test_a_browser_gets_pages_for_errors_and_a_program_still_gets_json(visitor):
+    assert Page(visitor, visitor.get("/", headers=BROWSER)).text.startswith("Overview")
+    for address in ("/consol", "/console/nothing", "/console/ask"):
+        page = Page(visitor, visitor.get(address, headers=BROWSER))
+        assert (page.status, "no page at this address" in page.text) == (404, True)
+    assert visitor.get("/consol").json()["status"] == 404
+    large = visitor.open("/requests/upload").send(file=("list.csv", b"x" * 2**20))
+    assert (large.status, "too large" in large.text) == (413, True)
+    assert visitor.open("/plan", kept="forgotten").status == 404
+    assert "over every tenant" in visitor.open("/audit").send().text
+    assert "The latest audit was at" in visitor.open().text

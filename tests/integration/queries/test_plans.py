@@ -1,6 +1,7 @@
 """No page scans the graph: judged by the plan and the work of every statement that it runs."""
 
 import asyncio
+import re
 from contextvars import ContextVar
 
 import httpx
@@ -10,11 +11,13 @@ import pytest
 from provstore.server.api.app import create_app
 from provstore.server.graph.read_only import steps
 from provstore.server.store import open_store
-from tests.integration.queries.browsing import hidden
+from tests.integration.installation import eventually
+from tests.integration.queries.browsing import LABELS
 from tests.integration.queries.scenario import ANN, PURPOSE
 
 BYSTANDERS = 1_000
-LABELS = {"sensitivity": "PERSONAL", "purposes": ["*"], "allowed_sinks": ["*"], "retention_days": 9}
+ANSWERED = 30
+ABOUT = ["holdings", "recipients", "erasure-impact"]
 
 statements_of_page = ContextVar("statements_of_page", default=None)
 
@@ -41,7 +44,7 @@ def recording(monkeypatch):
 
         def recorded(self, query, parameters=None):
             if (statements := statements_of_page.get()) is not None:
-                statements[query] = parameters
+                statements.append((query, within_few_rows(parameters or {})))
             return run(self, query, parameters)
 
         monkeypatch.setattr(runner, "run", recorded)
@@ -50,27 +53,46 @@ def recording(monkeypatch):
     record(neo4j.AsyncTransaction)
 
 
-async def visit_every_page(settings, token, pseudonym, sweep_id):
+async def visit_every_page(settings, token, pseudonym, sweep_id, hold_id):
     async with open_store(settings) as store:
         transport = httpx.ASGITransport(create_app(store))
         options = {"base_url": "http://127.0.0.1/console", "follow_redirects": True}
         async with httpx.AsyncClient(transport=transport, **options) as browser:
-            statements_of_page.set(statements := {})
+            statements_of_page.set(statements := [])
             first = await browser.post("/sign-in", data={"token": token})
-            form = {"form_token": hidden(first, "form_token"), "$subject_ids": ANN}
-            about = ["holdings", "recipients", "erasure-impact"]
+            form = {"form_token": re.search(r'"form_token" value="(.*?)"', first.text)[1]}
+            lists = (
+                "/requests",
+                "/requests?all=yes",
+                "/sweeps",
+                "/holds",
+                "/quarantine",
+                "/search",
+            )
+            asked = [
+                {"to": "/console/search", "text": "ann"},
+                {"to": "/console/search", "text": "2020-01-01"},
+                *({"to": f"/console/query?name={name}", "$subject_ids": ANN} for name in ABOUT),
+            ]
             pages = [
-                *[await browser.get(p) for p in ("/sweeps", "/holds", "/quarantine", "/queries")],
-                await browser.get("/subject", params={"id": pseudonym}),
+                first,
+                *[await browser.get(path) for path in lists],
+                await browser.get("/person", params={"subject_ids": pseudonym}),
                 await browser.get("/object", params={"id": "ann-letter"}),
+                await browser.get("/request", params={"id": "DSR-1"}),
+                await browser.get("/hold", params={"id": hold_id}),
                 await browser.get("/sweep", params={"id": sweep_id}),
                 await browser.get("/sweep/receipt", params={"id": sweep_id}),
-                await browser.post("/search", data=form | {"id": "nobody"}),
-                *[await browser.post("/query", data=form | {"name": name}) for name in about],
+                *[await browser.post("/ask", data=form | fields) for fields in asked],
             ]
             statements_of_page.set(None)
     assert {page.status_code for page in pages} == {200}
-    return {text: given for text, given in statements.items() if "apoc.trigger" not in text}
+    return {text: given for text, given in statements if "apoc.trigger" not in text}
+
+
+def within_few_rows(given):
+    """A list reads until it is full, so it is tried with limits that the small graph reaches."""
+    return given | {name: 2 for name in ("limit", "examined") if name in given}
 
 
 def profile(driver, text, parameters):
@@ -85,24 +107,39 @@ def work(plan):
 
 
 @pytest.mark.usefixtures("recording")
-def test_no_page_does_more_work_in_a_larger_graph(server, admin, driver):
+def test_no_page_does_more_work_in_a_larger_graph(server, admin, driver, cypher, tenant):
     letter = admin.admit(object_id="ann-letter", subject_ids=[ANN], **LABELS)
     admin.derive(letter, "summarise", object_id="ann-summary")
     for sink in ("model", "case-memory", "semantic-memory"):
         admin.decide("ann-summary", sink, PURPOSE, ANN)
     add_letters(admin, ["held", "erased"])
-    admin.hold(subject_ids="id-held", ground="dispute", owner="legal", review_on="2030-01-01")
-    sweep = admin.erase("id-erased", regulation="GDPR")
-    visit = visit_every_page(server.settings, admin.token, letter.subject_ids[0], sweep.sweep_id)
+    hold = admin.hold(
+        subject_ids="id-held", ground="dispute", owner="legal", review_on="2030-01-01"
+    )
+    sweep = admin.erase("id-erased", regulation="GDPR", reference="DSR-1")
+    ids = letter.subject_ids[0], sweep.sweep_id, hold.hold_id
+    visit = visit_every_page(server.settings, admin.token, *ids)
     statements = asyncio.run(visit)
     # Its secret is unique, so it cannot be run again as it was.
     (opening,) = (text for text in statements if "CREATE (session:Session" in text)
     statements[opening] |= {"secret_hash": "another"}
     assert len(statements) > 20
 
+    def grow(group, bystanders, answered):
+        add_letters(admin, names := [f"{group}-{n}" for n in range(bystanders)])
+        for n, name in enumerate(names[:answered]):
+            admin.decide(name, "model", PURPOSE, f"id-{name}")
+            done = admin.sweep(
+                "restrict", subject_ids=f"id-{name}", reference=f"DONE-{n}/{answered}"
+            )
+            admin.mark_notified(done.sweep_id, "model")
+        unsettled = "MATCH (request:Request {unsettled_in: $tenant}) RETURN request.reference"
+        eventually(lambda: len(cypher(unsettled, tenant=tenant)) == 1)
+
+    grow("early", 3, 3)
     before = {text: profile(driver, text, given) for text, given in statements.items()}
-    add_letters(admin, [f"bystander-{n}" for n in range(BYSTANDERS)])
+    grow("late", BYSTANDERS, ANSWERED)
     for text, given in statements.items():
         plan = profile(driver, text, given)
-        assert work(plan) - work(before[text]) < BYSTANDERS / 4, text
+        assert work(plan) - work(before[text]) < ANSWERED, text
         assert not [step for step in steps(plan) if "All" in step and "Scan" in step], text

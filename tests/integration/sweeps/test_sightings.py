@@ -71,7 +71,7 @@ def test_a_missing_copy_raises_an_alarm_long_before_any_erasure(app, admin, cli)
     assert (check.exit_code, "It shows 1 of the 2 newest copies." in check.stdout) == (1, True)
     with httpx.Client(follow_redirects=True) as browser:
         browser.get(admin.sign_in_link())
-        assert f"{sink}: 1 copies missing" in browser.get(f"{admin.url}/console").text
+        assert f"/unaccounted?sink={sink}" in browser.get(f"{admin.url}/console").text
     listed = cli("connectors", "unaccounted", sink, "--json").json()["copies"]
     assert {copy["copy_id"]: copy["locator"] for copy in listed} == copies
     with pytest.raises(InvalidRequest, match="subject's id"):

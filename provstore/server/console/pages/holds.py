@@ -2,43 +2,67 @@
 
 from fastapi import Response
 
-from provstore.errors import InvalidRequest, NotFound, ProvstoreError
-from provstore.model.base import checked, new_id
-from provstore.model.queries import USUAL_ROWS
+from provstore.errors import InvalidRequest
+from provstore.model.access import Role
+from provstore.model.base import checked
 from provstore.model.sweeps import HoldRequest
 from provstore.server.console import selecting
-from provstore.server.console.visit import Pages, Visit, go_to
-from provstore.server.service.queries import saved
+from provstore.server.console.fields import Done, Entries, Field, Form
+from provstore.server.console.markup import address
+from provstore.server.console.routing import form, page
+from provstore.server.console.selecting import EXACT, OBJECTS, PEOPLE, READABLE
+from provstore.server.console.visit import Visit
+from provstore.server.service.browsing import details, records
 from provstore.server.service.sweeps import holds
 
-pages = Pages()
+
+@page("/holds", Role.PRIVACY)
+async def listed(visit: Visit) -> Response:
+    active, until = not visit.text("released"), visit.day("until")
+    return await visit.page(
+        "holds",
+        active=active,
+        holds=await records.holds(*visit.asking, visit.rows_for("holds"), until, active=active),
+        restrictions=await records.sweeps(
+            *visit.asking, ["restrict"], visit.rows_for("restrictions"), until, only_standing=True
+        ),
+    )
 
 
-@pages.get("/holds")
-async def standing(visit: Visit) -> Response:
-    selecting.pseudonyms_in_url(visit, "subject_ids")
-    return await _page(visit)
+@page("/hold", Role.PRIVACY)
+async def one(visit: Visit) -> Response:
+    return await visit.page("hold", **await details.of_hold(*visit.asking, visit.exactly("id")))
 
 
-@pages.post("/holds")
-async def place(visit: Visit) -> Response:
-    try:
-        chosen = await selecting.selected(visit, "ground", "owner")
-        terms = visit.given("hold_id", "ground", "owner", "review_on")
-        await holds.place(
-            *visit.asking, checked(HoldRequest, **chosen, **terms, exact=selecting.is_exact(visit))
-        )
-    except (InvalidRequest, NotFound) as error:
-        return await _page(visit, error)
-    return go_to("/holds")
+@form("/hold/place", Role.PRIVACY)
+async def place(visit: Visit) -> Form:
+    async def act(entries: Entries) -> Done:
+        if not entries.only("subject_ids", "object_ids"):
+            raise InvalidRequest("Name the people or the objects to hold.", field="subject_ids")
+        terms = entries | {"subject_ids": await selecting.chosen(visit, entries)}
+        await holds.place(*visit.asking, checked(HoldRequest, hold_id=entries.once, **terms))
+        return Done(address("/hold", id=entries.once), "The hold is placed.")
+
+    fields = [
+        PEOPLE,
+        EXACT,
+        OBJECTS,
+        Field("ground", "Ground", hint=READABLE, required=True),
+        Field("owner", "Owner", hint="Who answers for it, such as Legal.", required=True),
+        Field("review_on", "Review on", "date", required=True),
+    ]
+    intro = "A hold stops every deletion of this data and of what is made from it, expiry included."
+    return Form("Place a hold", "Place the hold", act, intro, fields, address("/holds"))
 
 
-@pages.post("/holds/release")
-async def release(visit: Visit) -> Response:
-    await holds.release(*visit.asking, visit.text("id"))
-    return go_to("/holds")
+@form("/hold/release", Role.PRIVACY)
+async def release(visit: Visit) -> Form:
+    found = await details.of_hold(*visit.asking, hold_id := visit.exactly("id"))
+    back = address("/hold", id=hold_id)
 
+    async def act(_: Entries) -> Done:
+        await holds.release(*visit.asking, hold_id)
+        return Done(back, "The hold is released.")
 
-async def _page(visit: Visit, error: ProvstoreError | None = None) -> Response:
-    result = await saved.consult(*visit.asking, "holds", limit=USUAL_ROWS)
-    return visit.page("holds", error, result=result, hold_id=new_id())
+    title = "Release the hold"
+    return Form(title, title, act, back=back, is_grave=True, template="release", values=found)

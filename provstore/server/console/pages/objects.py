@@ -1,44 +1,36 @@
 """An object's page: its labels, why it has them, and its lineage drawn."""
 
+from xml.etree import ElementTree
+
 from fastapi import Response
 from markupsafe import Markup
 
+from provstore.model.queries import USUAL_ROWS
 from provstore.server.console.markup import address
-from provstore.server.console.visit import Pages, Visit, download
-from provstore.server.service.envelopes import pictures
-
-pages = Pages()
-
-RELATIVES = 50
+from provstore.server.console.routing import page
+from provstore.server.console.visit import Visit, download
+from provstore.server.service.browsing import details, objects
+from provstore.server.service.envelopes import lineage, pictures
 
 
-@pages.get("/object")
+@page("/object", *lineage.READERS)
 async def object_page(visit: Visit) -> Response:
-    object_id = str(visit.fields.get("id", ""))
-    explanation, svg = await pictures.draw(
-        *visit.asking, object_id, lambda id_: address("/object", id=id_)
-    )
-    (facts,) = await visit.store.graph.run(
-        "reports/object",
-        tenant=visit.caller.tenant,
-        object_id=object_id,
-        skip=visit.number("outputs"),
-        limit=RELATIVES,
-    )
-    known = {envelope.object_id: envelope for envelope in explanation.envelopes}
-    parent_ids = known[object_id].parent_ids[visit.number("inputs") :][:RELATIVES]
-    return visit.page(
+    this = (*visit.asking, object_id := visit.exactly("id"))
+    explanation, svg = await pictures.draw(*this, lambda id_: address("/object", id=id_))
+    return await visit.page(
         "object",
-        envelope=known[object_id],
+        envelope=next(each for each in explanation.envelopes if each.object_id == object_id),
         explanation=explanation,
+        checks=explanation.model_dump(mode="json", include={"verifications", "declassifications"}),
         picture=Markup(svg),
-        parents=[known[id_] for id_ in parent_ids if id_ in known],
-        size=RELATIVES,
-        **facts,
+        places=ElementTree.fromstring(svg).attrib,
+        inputs=await objects.made_from(*this, visit.rows_for("inputs", USUAL_ROWS)),
+        outputs=await objects.used_for(*this, visit.rows_for("outputs", USUAL_ROWS)),
+        **await details.of_object(*this),
     )
 
 
-@pages.get("/object/picture")
+@page("/object/picture", *lineage.READERS)
 async def picture_file(visit: Visit) -> Response:
-    _, svg = await pictures.draw(*visit.asking, str(visit.fields.get("id", "")))
+    _, svg = await pictures.draw(*visit.asking, visit.exactly("id"))
     return download(Response(svg, media_type="image/svg+xml"), "lineage.svg")

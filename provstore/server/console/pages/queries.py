@@ -1,77 +1,128 @@
-"""Saved queries and the Cypher box."""
+"""Saved queries and the Cypher editor."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 from fastapi import Response
 
-from provstore.errors import InvalidRequest, LimitExceeded, Overloaded, QueryRefused
+from provstore.errors import ProvstoreError
 from provstore.model.access import Role
 from provstore.model.base import checked
 from provstore.model.queries import (
-    MOST_ROWS,
+    USUAL_ROWS,
     CypherRequest,
+    Parameter,
     QueryRequest,
+    QueryResult,
+    Recipe,
     assigned,
     json_or_text,
 )
-from provstore.server.console.visit import Pages, Visit, csv_file
-from provstore.server.service.queries import adhoc, saved
+from provstore.server.console import wording
+from provstore.server.console.fields import Field, Kind, as_options
+from provstore.server.console.routing import page
+from provstore.server.console.selecting import EXACT
+from provstore.server.console.visit import Visit
+from provstore.server.graph.connection import Row
+from provstore.server.service.browsing.found import Found
+from provstore.server.service.queries import adhoc, guide, saved
 
-pages = Pages()
+_KINDS: dict[str, Kind] = {"subjects": "people", "integer": "number", "sink": "choice"}
+_HINTS = {
+    "subjects": " One to a line.",
+    "time": " As 2027-01-31 09:30, in UTC.",
+    "end": " A date includes its whole day.",
+}
+_PSEUDONYMS = Field("pseudonyms", "Show pseudonyms in place of people's own ids", "check")
+_EXAMPLE = Recipe(
+    question="",
+    query="MATCH (sweep:Sweep {tenant: $tenant})\n"
+    "RETURN sweep.kind AS kind, sweep.state AS state, count(*) AS sweeps\nORDER BY kind, state",
+)
+_SUBJECTS = Field("subjects", "People", "people", "As who=id. The query gets the pseudonym.")
+_PARAMETERS = Field("parameters", "Other parameters", "people", "As name=value, one to a line.")
 
-SHOWN_ROWS = 500
 
-_MISTAKES = (InvalidRequest, LimitExceeded, Overloaded, QueryRefused)
-
-
-@pages.get("/queries")
+@page("/queries", Role.PRIVACY)
 async def library(visit: Visit) -> Response:
-    return visit.page("queries", library=saved.list_all(*visit.asking))
+    return await visit.page("queries", library=saved.list_all(*visit.asking))
 
 
-@pages.get("/query")
-async def query_form(visit: Visit) -> Response:
-    return visit.page("query", query=saved.find(*visit.asking, visit.text("name")), result=None)
-
-
-@pages.post("/query")
-async def run_query(visit: Visit) -> Response:
+@page("/query", Role.PRIVACY)
+async def saved_query(visit: Visit) -> Response:
     query = saved.find(*visit.asking, visit.text("name"))
-    parameters = {
-        p.name: (visit.lines if p.kind == "subjects" else visit.text)(f"${p.name}") or None
-        for p in query.parameters
-    }
-    try:
-        options = {"limit": _limit(visit), "reveal": bool(visit.text("reveal"))}
-        request = checked(QueryRequest, parameters=parameters, **options)
-        result = await saved.run(*visit.asking, query.name, request)
-    except _MISTAKES as error:
-        return visit.page("query", error, query=query, result=None)
-    if visit.text("csv"):
-        return csv_file(result, query.name)
-    return visit.page("query", query=query, result=result)
+    fields = [*(_field(visit, each) for each in query.parameters), EXACT, _PSEUDONYMS]
+
+    async def run() -> QueryResult:
+        parameters = {
+            each.name: (visit.lines if each.kind == "subjects" else visit.text)(f"${each.name}")
+            for each in query.parameters
+        }
+        request = checked(
+            QueryRequest,
+            parameters={name: value or None for name, value in parameters.items()},
+            limit=visit.rows_for(query.name, USUAL_ROWS),
+            exact=bool(visit.text("exact")),
+        )
+        return await saved.run(*visit.asking, query.name, request)
+
+    visit.note_typed(visit.lines("$subject_ids"))
+    answer = await _answer(visit, fields, run)
+    return await visit.page("query", query=query, **answer)
 
 
-@pages.get("/cypher")
-async def cypher_form(visit: Visit) -> Response:
-    visit.caller.require(Role.ANALYST)
-    return visit.page("cypher", result=None)
+@page("/cypher", Role.ANALYST)
+async def cypher(visit: Visit) -> Response:
+    seconds = visit.store.settings.query_seconds
+    hint = f"It can only read, is recorded, and stops after {seconds:g} seconds. $tenant is yours."
+    described = guide.describe()
+    numbered = {str(number): each for number, each in enumerate(described.recipes)}
+    recipe = numbered.get(visit.text("recipe"), _EXAMPLE)
+    others = [name for name in recipe.parameters if name not in recipe.subject_parameters]
+    fields = [
+        Field("query", "Query", "code", hint, required=True, usual=recipe.query.strip()),
+        replace(_SUBJECTS, usual="\n".join(f"{name}=" for name in recipe.subject_parameters)),
+        replace(_PARAMETERS, usual="\n".join(f"{name}=" for name in others)),
+    ]
 
-
-@pages.post("/cypher")
-async def run_cypher(visit: Visit) -> Response:
-    try:
+    async def run() -> QueryResult:
         subjects = assigned(visit.lines("subjects"))
         request = checked(
             CypherRequest,
             query=visit.text("query"),
             parameters=assigned(visit.lines("parameters"), json_or_text) | subjects,
             subject_parameters=list(subjects),
-            limit=_limit(visit),
+            limit=visit.rows_for("cypher", USUAL_ROWS),
         )
-        result = await adhoc.run(*visit.asking, request)
-    except _MISTAKES as error:
-        return visit.page("cypher", error, result=None)
-    return csv_file(result, "cypher") if visit.text("csv") else visit.page("cypher", result=result)
+        return await adhoc.run(*visit.asking, request)
+
+    answer = await _answer(visit, fields, run)
+    return await visit.page("cypher", guide=described, recipe=recipe, **answer)
 
 
-def _limit(visit: Visit) -> int:
-    return MOST_ROWS if visit.text("csv") else SHOWN_ROWS
+def _field(visit: Visit, parameter: Parameter) -> Field:
+    return Field(
+        f"${parameter.name}",
+        "People" if parameter.name == "subject_ids" else wording.in_words(parameter.name),
+        _KINDS.get(parameter.kind, "text"),
+        parameter.description.replace("`", "") + _HINTS.get(parameter.kind, ""),
+        required=not parameter.optional,
+        options=as_options(visit.store.policy.sinks),
+    )
+
+
+async def _answer(
+    visit: Visit, fields: list[Field], run: Callable[[], Awaitable[QueryResult]]
+) -> Row:
+    """A query runs only when it was sent from its form, so no link from elsewhere can run one."""
+    shown: Row = {"fields": fields, "result": None, "error": None, "typed": None}
+    if not visit.text("asked"):
+        return shown
+    try:
+        result = await run()
+    except ProvstoreError as error:
+        labels = {each.name.removeprefix("$"): each.label for each in fields}
+        said = wording.plain(error, labels, visit.lines("$subject_ids"))
+        return shown | {"typed": visit.fields, "error": said}
+    rows = Found(result.records, result.truncated)
+    return shown | {"typed": visit.fields, "result": result, "rows": rows}

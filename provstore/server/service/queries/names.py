@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from provstore.model.access import Caller, Role
+from provstore.model.base import new_id
 from provstore.server.keys import PSEUDONYM
 from provstore.server.state import Store
 
@@ -22,6 +23,19 @@ async def look_up(store: Store, caller: Caller, pseudonyms: list[str]) -> dict[s
         )
         for row in rows
     }
+
+
+async def reveal(
+    store: Store, caller: Caller, pseudonyms: list[str], where: str
+) -> dict[str, Known]:
+    """As `look_up`, for ids that will be shown. The query log gets whose, to whom and where."""
+    if known := await look_up(store, caller, pseudonyms):
+        asked = {"name": where, "subject_ids": sorted(known), "revealed": True}
+        by = {"asked_by": caller.name, "token_id": caller.token_id, "outcome": "answered"}
+        await store.graph.run(
+            "reports/record_query", tenant=caller.tenant, query_id=new_id(), fields=asked | by
+        )
+    return known
 
 
 async def revealed(store: Store, caller: Caller, rows: list[Any]) -> list[Any]:

@@ -1,0 +1,3 @@
+// Objects that concern one of $subject_ids.
+{{reports/_subject_envelopes}}
+{{reports/search/_narrowed}}
