@@ -1,4 +1,7 @@
-"""One store is backed up, used further, lost and restored; each test looks at one outcome."""
+"""One store is backed up, used further, lost and restored; each test looks at one outcome.
+
+A new Neo4j takes long to plan each statement, so only the long form has every kind of action.
+"""
 
 import re
 import shutil
@@ -37,14 +40,17 @@ def story(_installation, tmp_path_factory, long_run):
     admin = installation.client()
     before = fill(admin, installation.archive)
     if long_run:
+        fill_for_every_other_action(admin, installation.archive, before)
         assert installation.stop() == 0
         back_up(settings, archive)
         installation.start()
     else:
         back_up(as_after_a_power_cut(installation, archive.with_name("copy")), archive)
 
+    admin.admit(object_id="later", **about(SUBJECTS["newcomer"]))
+    if long_run:
+        take_every_other_action(admin, before)
     erasure, endings = carry_on(admin, before), {}
-    before.requests = change_requests(admin)
     # The long form restores after each mishap, and the short one after all of them.
     for some in [[mishap] for mishap in MISHAPS] if long_run else [MISHAPS]:
         endings |= erase_with(some, installation)
@@ -89,45 +95,51 @@ def fill(admin, folder):
     )
     (folder / LOCATOR).write_text("a summary")
     admin.confirm_copies(decided.decisions[0].copy_id)
-    for name in ("withdrawn", "reclassified"):
-        admin.admit(object_id=name, **PUBLIC)
-    row = {"locator": ROW, "write": lambda *_: (folder / ROW).write_text("wrong")}
-    admin.project("withdrawn", "wrong", "archive", "x", **row)
     admin.record(about(mishap) | {"object_id": f"of-{n}"} for n, mishap in enumerate(MISHAPS))
-    admin.admit(object_id="chat", **about("visitor"))
-    admin.log_request("DSR-2", "portability", regulation="GDPR")
-    admin.admit(object_id="claim", integrity="ASSERTED", **PUBLIC)
-    admin.admit(object_id="register", integrity="VERIFIED", **PUBLIC)
     return SimpleNamespace(
         hold=admin.hold(object_ids="released", **HOLD),
-        restriction=admin.sweep("restrict", object_ids="lifted"),
         verifier=admin.create_token("verifier", "verifier"),
     )
 
 
 def carry_on(admin, before):
-    admin.admit(object_id="later", **about(SUBJECTS["newcomer"]))
+    admin.hold(subject_ids=SUBJECTS["held"], **HOLD)
+    admin.erase([SUBJECTS[name] for name in ("held", "released", "newcomer")])
+    admin.release(before.hold)
+    admin.revoke_token(before.verifier.token_id)
+    erasure = admin.wait(admin.erase(SUBJECTS["erased"], reference="DSR-1"))
+    assert erasure.state == "complete"
+    return erasure
+
+
+def fill_for_every_other_action(admin, folder, before):
+    for name in ("withdrawn", "reclassified"):
+        admin.admit(object_id=name, **PUBLIC)
+    row = {"locator": ROW, "write": lambda *_: (folder / ROW).write_text("wrong")}
+    admin.project("withdrawn", "wrong", "archive", "x", **row)
+    admin.admit(object_id="chat", **about("visitor"))
+    admin.log_request("DSR-2", "portability", regulation="GDPR")
+    admin.admit(object_id="claim", integrity="ASSERTED", **PUBLIC)
+    admin.admit(object_id="register", integrity="VERIFIED", **PUBLIC)
+    before.restriction = admin.sweep("restrict", object_ids="lifted")
+
+
+def take_every_other_action(admin, before):
     admin.admit(object_id="corrected", **PUBLIC)
     admin.sweep(
         "revoke", object_ids=["withdrawn", "later"], replacement_id="corrected", in_place=True
     )
     labels = {"subject_ids": [SUBJECTS["added"]], "retention_days": 5}
     admin.sweep("reclassify", object_ids="reclassified", labels=labels)
-    admin.hold(subject_ids=SUBJECTS["held"], **HOLD)
-    admin.erase([SUBJECTS[name] for name in ("held", "released", "newcomer")])
     admin.link("customer", "visitor", "stranger")
     admin.unlink("customer", "stranger")
     admin.sweep("withdraw", subject_ids="customer", purposes="marketing")
     before.renewal = admin.renew("contract", subject_ids="customer")
-    admin.release(before.hold)
     admin.lift(before.restriction)
     admin.erase(SUBJECTS["readmitted"])
     admin.readmit(SUBJECTS["readmitted"])
     Client(admin.url, before.verifier.token).verify("claim", "register", "lookup", "refuted")
-    admin.revoke_token(before.verifier.token_id)
-    erasure = admin.wait(admin.erase(SUBJECTS["erased"], reference="DSR-1"))
-    assert erasure.state == "complete"
-    return erasure
+    before.requests = change_requests(admin)
 
 
 def change_requests(admin):
@@ -138,11 +150,13 @@ def change_requests(admin):
     return [admin.get_request(reference) for reference in ("DSR-2", "DSR-3")]
 
 
+@pytest.mark.long_only
 def test_every_change_to_a_request_is_repeated(story):
     assert [len(request.history) for request in story.requests] == [6, 1]
     assert [story.admin.get_request(each.reference) for each in story.requests] == story.requests
 
 
+@pytest.mark.long_only
 def test_links_withdrawals_and_renewals_are_repeated(story):
     assert len(story.admin.query("links").rows) == 1
     (chat,) = story.admin.access_report("customer").items
@@ -186,6 +200,7 @@ def test_an_interrupted_erasure_is_not_begun_or_survives_the_restore(
     assert story.admin.get(f"of-{number}").status == status
 
 
+@pytest.mark.long_only
 def test_a_row_that_was_corrected_in_place_is_not_deleted_by_the_replay(story, installation):
     story.admin.wait(story.erasure.sweep_id)
     [correction] = [each for each in story.admin.sweeps().sweeps if each.kind == "revoke"][-1:]
@@ -193,6 +208,7 @@ def test_a_row_that_was_corrected_in_place_is_not_deleted_by_the_replay(story, i
     assert (installation.archive / ROW).read_text() == "corrected"
 
 
+@pytest.mark.long_only
 def test_other_sweeps_and_their_ends_are_repeated(story):
     statuses = {id_: story.admin.get(id_).status for id_ in ("withdrawn", "claim", "lifted")}
     assert statuses == {"withdrawn": "REVOKED", "claim": "REVOKED", "lifted": "ACTIVE"}
