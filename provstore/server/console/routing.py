@@ -1,6 +1,5 @@
 """Registers pages, and stands before each: the session, the role, and the origin of a form."""
 
-import logging
 from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -34,7 +33,6 @@ _HEADERS = {
     "x-content-type-options": "nosniff",
 }
 
-log = logging.getLogger(__name__)
 router = APIRouter(prefix=ROOT, include_in_schema=False)
 
 
@@ -78,7 +76,7 @@ def is_browsing(scope: Scope) -> bool:
 
 
 def problem_page(error: ProvstoreError) -> Response:
-    """For a request that was refused before anyone knew whose it is."""
+    """For a request that failed, or was refused before any page had it."""
     html = TEMPLATES.get_template("problem.html").render(visit=None, error=wording.plain(error))
     return HTMLResponse(html, error.status, _HEADERS)
 
@@ -149,9 +147,6 @@ async def _answer(handler: Handler, http: Request) -> Response:
         response = _sign_in_for(visit.here(), "ended" if visit.session else None)
     except ProvstoreError as error:
         response = await visit.page("problem", error=wording.plain(error))
-    except Exception:
-        log.exception("a page failed")
-        response = problem_page(ProvstoreError("The server failed."))
     response.headers.update(_HEADERS | dict(response.headers))
     return response
 

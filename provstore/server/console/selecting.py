@@ -3,6 +3,7 @@
 from provstore.errors import InvalidRequest
 from provstore.server.console.fields import Entries, Field
 from provstore.server.console.visit import Visit
+from provstore.server.keys import PSEUDONYM
 from provstore.server.service import people
 from provstore.server.service.queries import names
 
@@ -23,7 +24,7 @@ ONE_PERSON = Field(
 
 
 async def chosen(visit: Visit, entries: Entries, *, must_be_known: bool = False) -> list[str]:
-    """The people's own ids where the store has them, so that services can keep them out of text."""
+    """The people whom a form names, once near matches and lists of people are ruled out."""
     typed, exact = entries.get("subject_ids") or [], bool(entries.get("exact"))
     if not typed:
         return []
@@ -32,8 +33,13 @@ async def chosen(visit: Visit, entries: Entries, *, must_be_known: bool = False)
         people.refuse_unknown(found)
     if ONE_PERSON.name in entries and not entries[ONE_PERSON.name]:
         await _refuse_several(visit, found.named)
-    known = await names.look_up(*visit.asking, typed)
-    return [(id_ in known and known[id_].own_id) or id_ for id_ in typed]
+    return await own_ids(visit, typed)
+
+
+async def own_ids(visit: Visit, ids: list[str]) -> list[str]:
+    """In place of pseudonyms where the store has them, so that services keep them out of text."""
+    known = await names.look_up(*visit.asking, [*filter(PSEUDONYM.fullmatch, ids)])
+    return [(id_ in known and known[id_].own_id) or id_ for id_ in ids]
 
 
 async def _refuse_several(visit: Visit, pseudonyms: list[str]) -> None:

@@ -9,11 +9,12 @@ import pytest
 
 from provstore.model.receipts import SignedReceipt
 from provstore.server.console.access import ACCESS
+from tests.integration.installation import eventually
 from tests.integration.queries.browsing import LABELS, Visitor
 from tests.integration.queries.tls_proxy import tls_proxy
 
 playwright = pytest.importorskip("playwright.sync_api")
-axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
+AXE = pytest.importorskip("axe_playwright_python.base").AXE_SCRIPT
 expect = playwright.expect
 
 POLICY = """
@@ -202,7 +203,7 @@ def test_back_reload_and_an_ended_session_lose_nothing_and_repeat_nothing(page, 
 
 
 def every_page(admin, visitor):
-    """An address for each page, with something on it."""
+    """Each page, with something on it."""
     yesterday = datetime.now(UTC).date() - timedelta(1)
     admin.admit(object_id="letter", subject_ids=[ANN], **LABELS)
     admin.admit(object_id="other", subject_ids=["bob"], **LABELS)
@@ -245,28 +246,63 @@ def every_page(admin, visitor):
     ]
     pages |= {page.path: page for page in results}
     assert [path for path, page in pages.items() if page.status != 200] == ["/hold/place"]
-    return [str(page.url) for page in pages.values() if page.is_html]
+    return [page for page in pages.values() if page.is_html]
 
 
-def faults_of(page):
-    found = [
-        (each["id"], each["nodes"][0]["html"]) for each in axe.run(page).response["violations"]
-    ]
-    is_wider = page.evaluate("document.documentElement.scrollWidth > innerWidth")
-    return found + ["wider than the screen"] * is_wider
+def faults_of(page, html=None):
+    """Pages run no script, so `html` can take the place of the open one, and axe be loaded once."""
+    return page.evaluate(
+        """async html => {
+            if (html) {
+                const other = new DOMParser().parseFromString(html, "text/html");
+                [document.title, document.body] = [other.title, other.body];
+            }
+            const {violations} = await axe.run({resultTypes: ["violations"], preload: false});
+            const isWider = document.documentElement.scrollWidth > innerWidth;
+            return violations.map(each => `${each.id}: ${each.nodes[0].html}`)
+                .concat(isWider ? ["wider than the screen"] : []);
+        }""",
+        html,
+    )
 
 
 def test_every_page_is_accessible_and_fits_a_phone(page, admin, long_run):
     with Visitor(admin) as visitor:
-        addresses = every_page(admin, visitor)
+        pages = [*every_page(admin, visitor), visitor.open("/sign-in"), visitor.open("/nowhere")]
     page.goto(admin.sign_in_link())
-    faults = {}
+    page.evaluate(AXE)
     for size in [PHONE, DESK] if long_run else [PHONE]:
         page.set_viewport_size(size)
-        for address in [*addresses, f"{admin.url}/console/sign-in", f"{admin.url}/nowhere"]:
-            page.goto(address)
-            faults[address, size["width"]] = faults_of(page)
-    assert {place: found for place, found in faults.items() if found} == {}
+        faults = {each.path: faults_of(page, each.reply.text) for each in pages}
+        assert {path: found for path, found in faults.items() if found} == {}
+    assert "image-alt: <img>" in faults_of(page, "<img>")
+
+
+def test_alarms_rechecks_and_diagnostic_windows_are_worked_from_the_console(admin, archive):
+    admin.admit(object_id="letter", subject_ids=[ANN], **LABELS)
+    decided = admin.decide("letter", "console-archive", "support", ANN, locators={"letter": "lost"})
+    admin.confirm_copies(decided.decisions[0].copy_id)
+    with Visitor(admin) as visitor:
+        end = f"{datetime.now(UTC) + timedelta(hours=1):%Y-%m-%dT%H:%M}"
+        opened = visitor.open("/window/open").send(
+            sink="console-debugger", incident="I-7", ends_at=end
+        )
+        kept = admin.decide("letter", "console-debugger", "support", ANN, locators={"letter": "t"})
+        key = visitor.open("/window/read").send(copy_id=kept.decisions[0].copy_id)
+        assert kept.decisions[0].encryption_key in key.text
+        opened.follow("Close…").send()
+        assert [row["open"] for row in admin.query("diagnostic-windows").records] == [False]
+
+        sweep_id = admin.erase(ANN).sweep_id
+        eventually(lambda: admin.unaccounted("console-archive"))
+        alarm = visitor.open().follow("Look into it")
+        assert alarm.rows("unaccounted")[0][:2] == ["lost", "unaccounted"]
+        alarm.send(statement="It was never written.")
+        assert admin.unaccounted("console-archive") == []
+
+        (archive / "lost").write_text("restored")
+        visitor.open("/sweep/recheck", id=sweep_id).send()
+        eventually(lambda: not (archive / "lost").exists())
 
 
 def test_on_a_phone_the_picture_keeps_its_size_and_starts_at_its_own_object(page, admin):
@@ -293,8 +329,20 @@ def test_each_object_of_a_real_workflow_has_a_readable_page(page, admin, public_
     assert len(links) > 5
     for link in links:
         page.goto(link)
+        page.evaluate(AXE)
         titles = page.locator(".envelope svg > text:first-child").all_text_contents()
         assert (len(set(titles)), faults_of(page)) == (len(titles), [])
+
+
+def test_an_access_answer_is_shown_with_its_own_style(page, admin):
+    admin.admit(object_id="letter", subject_ids=[ANN], **LABELS)
+    page.goto(admin.sign_in_link())
+    find(page, ANN)
+    click(page, "Access answer…", "link")
+    click(page, "Prepare the answer")
+    click(page, "Read and print", "link")
+    expect(page.locator("body")).to_contain_text(ANN)
+    assert page.evaluate("document.styleSheets[0].cssRules.length") > 0
 
 
 def test_markup_in_ids_transforms_and_reasons_shows_as_text(page, admin):

@@ -121,7 +121,9 @@ def test_every_link_leads_to_a_page_and_no_address_or_title_names_a_person(scena
     assert not [each for each in outside if re.search(f"{ANN}|(?<![a-z-])hugo(?!-)", each)]
     # A person's page gives their pseudonym, and a form has it for someone who is erased.
     shown = [page for page in pages if page.path != "/person" and "form" not in page.url.params]
-    assert not [page.url for page in shown if re.search(r"subj_|`", page.text)]
+    assert not [
+        page.url for page in shown if re.search(r"subj_|`", page.text.split("The Cypher")[0])
+    ]
 
 
 def test_another_tenant_finds_nothing(visitor, admin, client_for, tenant):

@@ -136,6 +136,12 @@ def test_cypher_warns_and_keeps_values_as_they_are(visitor, admin, query, parame
     assert shown in page.text.partition("Labels and their properties")[0]
 
 
+def test_an_analyst_who_may_not_query_other_tenants_is_told_before_typing(visitor, client_for):
+    with Visitor(client_for("ana", "analyst", tenant="another")) as analyst:
+        page = analyst.open("/cypher")
+    assert (page.status, "Ask an administrator" in page.text) == (403, True)
+
+
 def test_a_recipe_fills_the_editor_and_runs_only_when_sent(visitor, admin):
     recipe = visitor.open("/cypher").follow("Where does a person's data enter?")
     assert (recipe.rows("cypher"), "sensitivity" in recipe.text) == ([], True)

@@ -1,7 +1,11 @@
 """An officer answers each kind of request in the console. The API's replies are the judge."""
 
+import asyncio
 from datetime import timedelta
 
+from provstore.server.service import journal
+from provstore.server.service.sweeps.requests import recovery
+from provstore.server.store import open_store
 from tests.integration.installation import eventually
 from tests.integration.queries.browsing import LABELS, Visitor
 from tests.integration.queries.scenario import ANN, TODAY
@@ -129,6 +133,21 @@ def test_a_request_is_extended_corrected_refused_and_reopened_with_its_history(v
     assert (request.state, request.deadline > first) == ("closed", True)
 
 
+def test_the_journal_brings_back_who_made_a_request(visitor, admin, cypher, tenant, server):
+    log(visitor, "erasure")
+    cypher("MATCH (request:Request {tenant: $tenant}) DETACH DELETE request", tenant=tenant)
+
+    async def repeat():
+        async with open_store(server.settings) as store:
+            for entry in journal.open_file(store, may_create=False).entries:
+                if entry.caller.tenant == tenant:
+                    await recovery.repeat(store, entry.caller, entry)
+
+    asyncio.run(repeat())
+    assert visitor.open("/requests").rows("requests")[0][:3] == ["DSR-1", ANN, "erasure"]
+    assert ANN not in server.settings.journal_path.read_text()
+
+
 def test_a_list_is_logged_whole_or_not_at_all_and_only_once(visitor, admin):
     def upload(text, **terms):
         return visitor.open("/requests/upload").send(file=("week.csv", text.encode()), **terms)
@@ -188,7 +207,13 @@ def test_a_hold_shows_on_what_it_blocks_and_its_release_says_what_follows(visito
     visitor.find(ANN).follow("Hold…").send(**terms)
     assert visitor.find("summary").rows("holds")[0][:2] == ["a dispute", ANN]
     sweep = visitor.open("/sweep", id=admin.erase(ANN, reference="DSR-1").sweep_id)
-    release = sweep.follow("Release…", within="holds")
+    visitor.open().follow("Keep…").send(review_on=str(later := TODAY + timedelta(90)))
+    assert [(hold.review_on, bool(hold.released_at)) for hold in admin.holds()] == [
+        (later, False),
+        (TODAY, True),
+    ]
+    assert admin.get_sweep(sweep.url.params["id"]).held_envelope_count == 2
+    release = sweep.reload().follow("Release…", within="holds")
     assert release.rows("waiting")[0][:3] == ["Erasure", "DSR-1", ANN]
     release.send()
     assert admin.wait(sweep.url.params["id"]).state == "complete"

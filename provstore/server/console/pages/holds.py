@@ -1,8 +1,10 @@
 """Holds and restrictions."""
 
+from dataclasses import replace
+
 from fastapi import Response
 
-from provstore.errors import InvalidRequest
+from provstore.errors import Conflict, InvalidRequest
 from provstore.model.access import Role
 from provstore.model.base import checked
 from provstore.model.sweeps import HoldRequest
@@ -14,6 +16,10 @@ from provstore.server.console.selecting import EXACT, OBJECTS, PEOPLE, READABLE
 from provstore.server.console.visit import Visit
 from provstore.server.service.browsing import details, records
 from provstore.server.service.sweeps import holds
+
+_GROUND = Field("ground", "Ground", hint=READABLE, required=True)
+_OWNER = Field("owner", "Owner", hint="Who answers for it, such as Legal.", required=True)
+_REVIEW = Field("review_on", "Review on", "date", required=True)
 
 
 @page("/holds", Role.PRIVACY)
@@ -43,16 +49,31 @@ async def place(visit: Visit) -> Form:
         await holds.place(*visit.asking, checked(HoldRequest, hold_id=entries.once, **terms))
         return Done(address("/hold", id=entries.once), "The hold is placed.")
 
-    fields = [
-        PEOPLE,
-        EXACT,
-        OBJECTS,
-        Field("ground", "Ground", hint=READABLE, required=True),
-        Field("owner", "Owner", hint="Who answers for it, such as Legal.", required=True),
-        Field("review_on", "Review on", "date", required=True),
-    ]
+    fields = [PEOPLE, EXACT, OBJECTS, _GROUND, _OWNER, _REVIEW]
     intro = "A hold stops every deletion of this data and of what is made from it, expiry included."
     return Form("Place a hold", "Place the hold", act, intro, fields, address("/holds"))
+
+
+@form("/hold/keep", Role.PRIVACY)
+async def keep(visit: Visit) -> Form:
+    hold = (await details.of_hold(*visit.asking, visit.exactly("id")))["hold"]
+
+    async def act(entries: Entries) -> Done:
+        if hold["released_at"]:
+            raise Conflict("This hold has been released or replaced.", remedy="")
+        subject_ids = await selecting.own_ids(visit, hold["subject_ids"])
+        covered = {"subject_ids": subject_ids, "object_ids": hold["object_ids"], "exact": True}
+        # In this order, the data is never without a hold.
+        await holds.place(
+            *visit.asking, checked(HoldRequest, hold_id=entries.once, **covered, **entries)
+        )
+        await holds.release(*visit.asking, hold["hold_id"])
+        return Done(address("/hold", id=entries.once), "The hold is kept until its next review.")
+
+    fields = [replace(_GROUND, usual=hold["ground"]), replace(_OWNER, usual=hold["owner"]), _REVIEW]
+    intro = "A new hold on the same data takes the place of this one, which stays on record."
+    back = address("/hold", id=hold["hold_id"])
+    return Form("Keep the hold", "Keep the hold", act, intro, fields, back)
 
 
 @form("/hold/release", Role.PRIVACY)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from fastapi import Response
 
-from provstore.errors import ProvstoreError
+from provstore.errors import Forbidden, ProvstoreError
 from provstore.model.access import Role
 from provstore.model.base import checked
 from provstore.model.queries import (
@@ -24,6 +24,7 @@ from provstore.server.console.routing import page
 from provstore.server.console.selecting import EXACT
 from provstore.server.console.visit import Visit
 from provstore.server.graph.connection import Row
+from provstore.server.service.browsing import details
 from provstore.server.service.browsing.found import Found
 from provstore.server.service.queries import adhoc, guide, saved
 
@@ -73,6 +74,12 @@ async def saved_query(visit: Visit) -> Response:
 
 @page("/cypher", Role.ANALYST)
 async def cypher(visit: Visit) -> Response:
+    sees_all = visit.caller.all_tenants or visit.caller.has(Role.ADMIN)
+    if not sees_all and await details.is_shared_store(*visit.asking):
+        raise Forbidden(
+            "This store has several tenants, and Cypher would read them all.",
+            remedy="Ask an administrator for a token that may query every tenant.",
+        )
     seconds = visit.store.settings.query_seconds
     hint = f"It can only read, is recorded, and stops after {seconds:g} seconds. $tenant is yours."
     described = guide.describe()
