@@ -65,6 +65,10 @@ CALL (request, locked, sink, terms, window_id) {
       CREATE (disclosure)-[:DECIDED {
         decision: decision, reason: reason, released: released, copy_id: copy_id
       }]->(envelope))
+    // The verifiers' queue is read from these, so that repeated decisions do not lengthen it.
+    FOREACH (_ IN CASE decision WHEN 'QUARANTINE' THEN [1] END |
+      MERGE (envelope)-[:QUARANTINED]->(entry:Quarantine {tenant: $tenant, sink: $sink, purpose: $purpose})
+        ON CREATE SET entry.since = disclosure.decided_at)
     RETURN collect([
       decision, reason, copy_id, state.sensitivity, state.integrity, coalesce(state.canary_ids, []), state.version
     ]) AS decisions

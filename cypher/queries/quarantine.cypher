@@ -7,13 +7,12 @@
 // $sink (sink, optional): Only this sink.
 // $state (text, optional): `waiting`, which is the default, `refuted` or `all`.
 // $policy_version (policy): The policy to judge by.
-MATCH (disclosure:Disclosure)-[decided:DECIDED {decision: 'QUARANTINE'}]->(envelope)
-USING INDEX decided:DECIDED(decision)
-WHERE disclosure.tenant = $tenant AND disclosure.sink = coalesce($sink, disclosure.sink)
-WITH envelope, disclosure.sink AS name, disclosure.purpose AS purpose,
-  min(disclosure.decided_at) AS since
-MATCH (sink:Sink {policy_version: $policy_version, name: name})
-WITH envelope, sink, purpose, since, envelope.subject_ids AS scope, true AS window_open
+MATCH (entry:Quarantine {tenant: $tenant})<-[:QUARANTINED]-(envelope)
+USING INDEX entry:Quarantine(tenant)
+WHERE entry.sink = coalesce($sink, entry.sink)
+MATCH (sink:Sink {policy_version: $policy_version, name: entry.sink})
+WITH envelope, sink, entry.purpose AS purpose, entry.since AS since,
+  envelope.subject_ids AS scope, true AS window_open
 // <rules/_decide>
 WITH *, CASE
   WHEN envelope IS NULL THEN 'unknown'

@@ -33,6 +33,12 @@ CREATE INDEX request_unsettled IF NOT EXISTS FOR (n:Request) ON (n.unsettled_in)
 MATCH (sweep:Sweep)-[notice:MUST_NOTIFY]->() WHERE notice.notified_at IS NULL
 CALL (sweep, notice) { SET notice.untold_in = sweep.tenant } IN TRANSACTIONS OF 5000 ROWS;
 CREATE INDEX recipient_untold IF NOT EXISTS FOR ()-[r:MUST_NOTIFY]-() ON (r.untold_in);
+MATCH (disclosure:Disclosure)-[:DECIDED {decision: 'QUARANTINE'}]->(envelope) WHERE envelope.erased_at IS NULL
+WITH envelope, disclosure.sink AS sink, disclosure.purpose AS purpose, min(disclosure.decided_at) AS since
+CALL (envelope, sink, purpose, since) {
+  MERGE (envelope)-[:QUARANTINED]->(:Quarantine {tenant: envelope.tenant, sink: sink, purpose: purpose, since: since})
+} IN TRANSACTIONS OF 5000 ROWS;
+CREATE INDEX quarantine_tenant IF NOT EXISTS FOR (n:Quarantine) ON (n.tenant);
 CREATE INDEX sweep_kind IF NOT EXISTS FOR (n:Sweep) ON (n.tenant, n.kind, n.standing, n.started_at);
 CREATE INDEX hold_time IF NOT EXISTS FOR (n:Hold) ON (n.tenant, n.active, n.placed_at);
 CREATE INDEX envelope_time IF NOT EXISTS FOR (n:Envelope) ON (n.tenant, n.created_at);

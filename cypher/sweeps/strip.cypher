@@ -5,3 +5,4 @@ MATCH (envelope:Envelope) WHERE elementId(envelope) = node AND envelope.erased_a
 SET envelope.purposes = [], envelope.allowed_sinks = [], envelope.canary_ids = [],
   envelope.erased_at = datetime(), envelope.unlink_at = datetime() + duration({days: $record_days})
 REMOVE envelope.source_key, envelope.version, envelope.statements
+FOREACH (entry IN [(envelope)-[:QUARANTINED]->(entry) | entry] | DETACH DELETE entry)

@@ -2,6 +2,8 @@
 
 import pytest
 
+from provstore.server.graph.statements import expanded
+
 
 @pytest.fixture
 def verifier(client_for):
@@ -15,6 +17,19 @@ def waiting(admin):
         return {record["object_id"]: record["why"] for record in records}
 
     return waiting
+
+
+def test_the_upgrade_queues_what_format_1_had_quarantined(app, admin, letter, case, cypher, tenant):
+    for _ in range(2):
+        app.decide(letter, "case-memory", *case.scope)
+    (queued,) = admin.query("quarantine").records
+    cypher("MATCH (entry:Quarantine {tenant: $tenant}) DETACH DELETE entry", tenant=tenant)
+    assert admin.query("quarantine").records == []
+    (step,) = (s for s in expanded("schema/002_proof").split(";\n") if "QUARANTINED" in s)
+    for _ in range(2):
+        cypher(step)
+    assert admin.query("quarantine").records == [queued]
+    assert len(cypher("MATCH (entry:Quarantine {tenant: $tenant}) RETURN 1", tenant=tenant)) == 1
 
 
 def test_of_two_candidates_the_confirmed_is_allowed_and_the_refuted_stays_out(

@@ -133,6 +133,13 @@ def test_no_page_does_more_work_in_a_larger_graph(server, admin, driver, cypher,
                 "restrict", subject_ids=f"id-{name}", reference=f"DONE-{n}/{answered}"
             )
             admin.mark_notified(done.sweep_id, "model")
+            admin.decide("ann-summary", "case-memory", PURPOSE, ANN)
+        gone = [admin.admit(subject_ids=f"gone-{group}", **LABELS) for _ in range(answered)]
+        assert {
+            each.decision
+            for each in admin.decide(gone, "case-memory", PURPOSE, f"gone-{group}").decisions
+        } == {"QUARANTINE"}
+        admin.wait(admin.erase(f"gone-{group}"))
         unsettled = "MATCH (request:Request {unsettled_in: $tenant}) RETURN request.reference"
         eventually(lambda: len(cypher(unsettled, tenant=tenant)) == 1)
 
