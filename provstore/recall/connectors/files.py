@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -70,6 +70,18 @@ class Files:
             with contextlib.suppress(FileNotFoundError, NotADirectoryError):
                 system.rm_file(path)
 
+    def takes(
+        self, locators: Sequence[str], places: Collection[str]
+    ) -> dict[str, list[tuple[str, str]]]:
+        """A local file may also have been registered under another of its usual spellings."""
+        if self._protocol not in _LOCAL:
+            return {}
+        root, here = Path(self._open()[1]), self.places[""]
+        return {
+            locator: [(here, other) for other in _spellings(root, locator) - {locator}]
+            for locator in locators
+        }
+
     def inspect(self) -> list[str]:
         with reaching("The file system"):
             self._open()
@@ -117,6 +129,11 @@ def _local_path(root: Path, locator: str) -> str:
     if path.is_symlink():
         raise ConnectorError("The locator names a link, whose target would stay readable.")
     return str(path)
+
+
+def _spellings(root: Path, locator: str) -> set[str]:
+    plain = os.path.relpath(root / locator, root)
+    return {plain, f"./{plain}", str(root / plain)}
 
 
 def _is_file(system: Any, path: str) -> bool:

@@ -80,6 +80,20 @@ def test_a_row_that_a_cascade_took_has_that_as_its_reason(app, admin, shop):
     assert app.reasons(app.finish(admin.erase("bob"))) == ["deleted"]
 
 
+@pytest.mark.parametrize(("held", "erased"), [("{}", "./{}"), ("./{}", "{}"), ("{root}/{}", "{}")])
+def test_a_file_that_is_held_under_another_spelling_stays(app, admin, held, erased):
+    folder, name = app.estate.places["archive"], new_id()
+    folder.write(name)
+    app.keep("archive", app.source("ann"), locator=erased.format(name))
+    app.keep("archive", app.source("bob"), locator=held.format(name, root=folder.options["root"]))
+    hold, sweep = app.hold(subject_ids="bob"), admin.erase("ann")
+    eventually(lambda: not admin.get_sweep(sweep).is_moving)
+    assert name in folder.holds()
+    admin.release(hold)
+    eventually(lambda: admin.get_sweep(sweep).state == "complete")
+    assert name not in folder.holds()
+
+
 def test_a_receipt_says_kept_only_of_a_held_copy_that_is_there(app, admin):
     there, lost = app.keep("archive", *app.children(app.source("ann"), 2))
     app.await_sightings("archive")
