@@ -72,7 +72,7 @@ def _small(bench: Bench, client: Client) -> Iterator[Comparison]:
 def _large(bench: Bench, client: Client, peer: Peer) -> Iterator[Comparison]:
     hub = list(shapes.hub(shapes.source(), bench.sized(20, 10_000, 10_000)))
     chain = shapes.chain(bench.sized(20, 1_000, 1_000))
-    for question, rows, start in ((DOWN, hub, hub[0]), (UP, chain, chain[-1])):
+    for question, rows, start, at_most in ((DOWN, hub, hub[0], 0.5), (UP, chain, chain[-1], 1 / 3)):
         shapes.load(client, rows)
         peer.seconds("record", rows=rows)
         object_id, size = start["object_id"], len(rows) - 1
@@ -86,7 +86,7 @@ def _large(bench: Bench, client: Client, peer: Peer) -> Iterator[Comparison]:
         theirs = statistics.median(peer.seconds("lineage", **asked) for _ in range(5))
         (typed,) = bench.medians(partial(bench.command, client, question.call, object_id), rounds=2)
         work = question.title.format(size)
-        yield Comparison(work, ours, "ml-metadata", theirs, 0.5, command=typed)
+        yield Comparison(work, ours, "ml-metadata", theirs, at_most, command=typed)
         yield Comparison(work, ours, BARE, limit)
         yield Comparison(work, ours, "plain HTTP", http)
 
