@@ -60,7 +60,8 @@ def test_it_says_what_is_held_where_why_from_whom_until_when_and_who_received_it
 def test_it_leaves_out_other_people_and_whatever_locates_a_record(admin, cypher, tenant):
     about = {"subject_ids": ["zed-1"], "mentioned_ids": ["ann"], **LABELS}
     admin.admit(object_id="zed-letter", source_principal="zed-1", **about)
-    admin.admit(**about | {"sensitivity": "RESTRICTED"})
+    admin.admit(source_principal="Zed Jones", **about | {"sensitivity": "RESTRICTED"})
+    admin.admit(subject_ids=["ann"], **LABELS)
     admin.derive("zed-letter", "assess-zed", object_id="zed-risk")
     admin.decide("zed-risk", "vault", PURPOSE, "zed-1", locators={"zed-risk": "customers/zed"})
     admin.hold(subject_ids="zed-1", ground="zed's fraud", owner="zed's lawyer", review_on=TODAY)
@@ -70,13 +71,9 @@ def test_it_leaves_out_other_people_and_whatever_locates_a_record(admin, cypher,
 
     answer = admin.access_answer("ann", addressee="Annabel", sender="Example Bank")
     assert not re.search("zed|subj_|sensitive|[0-9a-f]{8}-", answer.html, re.IGNORECASE)
-    assert [[row[0] for row in rows] for rows in read(answer)[1].values()][:2] == [
-        ["3 records from another person"],
-        [
-            "1 record from another person",
-            "1 record from admin",
-            "1 record that we made from other records",
-        ],
+    assert [sorted(row[0] for row in rows) for rows in read(answer)[1].values()][:2] == [
+        ["1 record from our own staff or systems", "3 records from another person"],
+        ["1 record that we made from other records", "2 records from someone else"],
     ]
     assert "Annabel" not in str(cypher("MATCH (r:AccessReport {tenant: $t}) RETURN r", t=tenant))
 

@@ -60,7 +60,6 @@ async def _suppliers(
     suppliers = [{"name": name, "subject_id": id_} for name, id_ in ids.items()]
     (found,) = await store.graph.run("reports/suppliers", tenant=caller.tenant, suppliers=suppliers)
     people = {*found["people"], *(name for name in ids if "@" in name or PSEUDONYM.search(name))}
-    return {
-        name: "you" if id_ in theirs else "another person" if name in people else name
-        for name, id_ in ids.items()
-    }
+    called = dict.fromkeys(found["logins"], "our own staff or systems")
+    called |= dict.fromkeys(people, "another person")
+    return {name: summary.YOU if ids[name] in theirs else called.get(name, name) for name in ids}

@@ -1,8 +1,8 @@
 """Sums up an access report's items, so that 10,000 records take as few pages as ten.
 
 Only what is picked here can reach the answer: never an object's id, a locator or a hold's ground.
-A record that also concerns someone else is counted without its step's name or its sensitivity,
-since either may be that person's.
+A record that also concerns someone else is counted without its supplier, its step's name or its
+sensitivity, since each may be that person's.
 """
 
 from collections import Counter, defaultdict
@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 # With more rows than this, records are no longer told apart by their supplier or step.
 MOST_ROWS = 24
+YOU = "you"
 
 
 class Span(NamedTuple):
@@ -71,9 +72,10 @@ def is_record(item: Row) -> bool:
 
 def of(items: list[Row], suppliers: Mapping[str, str], sinks: Mapping[str, Sink]) -> Summary:
     def origin(item: Row) -> str:
-        if item["kind"] == "source":
-            return suppliers[item["source_principal"]]
-        return "" if item["concerns_others"] else item["transform"] or ""
+        if item["kind"] != "source":
+            return "" if item["concerns_others"] else item["transform"] or ""
+        supplier = suppliers[item["source_principal"]]
+        return "someone else" if item["concerns_others"] and supplier != YOU else supplier
 
     held = [item for item in items if item["status"] != "ERASED" or item["copies"] or item["held"]]
     groups = _grouped(held, lambda item: (_likeness(item), origin(item)))
