@@ -3,6 +3,9 @@
 import asyncio
 from datetime import timedelta
 
+import pytest
+
+from provstore.errors import Conflict
 from provstore.server.service import journal
 from provstore.server.service.sweeps.requests import recovery
 from provstore.server.store import open_store
@@ -72,8 +75,14 @@ def test_several_people_are_not_taken_for_one(visitor, admin):
     assert tiles(refused.send(one_person="on"))["Objects reached"][0] == "2"
     log(visitor, "erasure")
     assert "another person's" in log(visitor, "erasure", subject_ids="bob").text
-    wrong = visitor.open("/erase", reference="DSR-1").send(subject_ids="bob")
-    assert f"DSR-1 was made by someone else: {ANN}" in wrong.text
+    for work in ("/erase", "/answer"):
+        wrong = visitor.open(work, reference="DSR-1").send(subject_ids="bob")
+        assert "is another person's" in wrong.text
+    for work in (admin.erase, admin.access_answer):
+        with pytest.raises(Conflict, match="another person's"):
+            work("bob", reference="DSR-1")
+    request = admin.get_request("DSR-1")
+    assert (request.sweeps, request.answered_at) == ([], None)
 
 
 def test_a_request_for_access_is_answered_with_the_document_that_the_api_gives(visitor, admin):

@@ -16,7 +16,6 @@ from provstore.server.console.pages.sweeps import members
 from provstore.server.console.pages.work_kinds import PAPERWORK, REASON, REFERENCE, WORK, Work
 from provstore.server.console.routing import form
 from provstore.server.console.visit import DOWNLOADED_ROWS, Visit
-from provstore.server.service.browsing import details
 from provstore.server.service.browsing.found import Found
 from provstore.server.service.sweeps import lifecycle
 
@@ -45,7 +44,6 @@ async def describe(name: str, visit: Visit) -> Form:
             sweep=plan.model_dump(mode="json", exclude={"impact"}),
             members=tuple(Found.first(DOWNLOADED_ROWS, members(plan))),
             counts=counts,
-            askers=await _other_askers(visit, plan),
             edit=visit.here(),
         )
         return Done(to)
@@ -108,16 +106,6 @@ async def _request(visit: Visit, work: Work, entries: Entries) -> SweepRequest:
     labels = {name.removeprefix("labels."): each for name, each in entries.items() if "." in name}
     tighter = {name: each for name, each in labels.items() if each is not None}
     return checked(SweepRequest, kind=work.kind, labels=tighter if labels else None, **terms)
-
-
-async def _other_askers(visit: Visit, plan: Sweep) -> list[str]:
-    """Whose request it is, if the sweep is about someone else."""
-    if plan.reference and plan.subject_ids:
-        with suppress(NotFound):
-            askers = (await details.of_request(*visit.asking, plan.reference))["subject_ids"]
-            if {*plan.subject_ids, *plan.linked_subject_ids}.isdisjoint(askers):
-                return list(askers)
-    return []
 
 
 async def _started(visit: Visit, sweep_id: str) -> str | None:

@@ -16,12 +16,18 @@ async def name(history: History, notes: Notes | None, subject_ids: Sequence[str]
             notes.add("request", None, reference=history.reference, **named)
 
 
-async def refuse_another(history: History, subject_ids: Sequence[str]) -> None:
-    """A reference that is used twice by mistake must not pass to the second person."""
+async def refuse_another(
+    history: History, subject_ids: Sequence[str], *, is_work: bool = False
+) -> None:
+    """A mistyped reference must neither pass to a second person, nor answer the first's request.
+
+    Work may name several people in turn under a request that was logged for nobody.
+    """
     pseudonyms = history.keys.pseudonyms(history.tenant, [*subject_ids])
-    if pseudonyms and await history.run("sweeps/requests/is_anothers", subject_ids=pseudonyms):
+    asked = {"subject_ids": pseudonyms, "is_work": is_work}
+    if pseudonyms and await history.run("sweeps/requests/is_anothers", **asked):
         raise Conflict(
             f"The request {history.reference!r} is another person's.",
-            remedy="Give this one a reference of its own.",
+            remedy="Check the reference. If both ids are one person's, link them first.",
             field="reference",
         )

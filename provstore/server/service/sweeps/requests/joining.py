@@ -15,7 +15,7 @@ from provstore.model.sweeps import SweepRequest
 from provstore.server.graph.connection import Row, Transaction
 from provstore.server.service import journal, refusals
 from provstore.server.service.journal import Notes
-from provstore.server.service.sweeps.requests import rules
+from provstore.server.service.sweeps.requests import askers, rules
 from provstore.server.service.sweeps.requests.history import History
 from provstore.server.state import Store
 
@@ -70,6 +70,7 @@ async def enter_sweep(
     if request.reference:
         history = await History.lock(store.keys, transaction, caller.tenant, request.reference)
         if is_new:
+            await askers.refuse_another(history, request.subject_ids, is_work=True)
             refuse_contradiction(history, given)
         await join(history, caller.name, notes, given)
     elif is_new:
@@ -83,6 +84,7 @@ async def record_report(store: Store, caller: Caller, asked: Row) -> Row:
         made_at = None
         if reference := asked["reference"]:
             history = await History.lock(store.keys, transaction, caller.tenant, reference)
+            await askers.refuse_another(history, asked["subject_ids"], is_work=True)
             await join(history, caller.name, notes, Facts(right="access"))
             made_at = history.now.isoformat()
             notes.add("report", made_at=made_at, **asked)
