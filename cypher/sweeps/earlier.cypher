@@ -3,8 +3,8 @@
 MATCH (earlier:Sweep {tenant: $tenant, terms_digest: sweep.terms_digest})
 WHERE earlier <> sweep AND earlier.standing AND NOT sweep.kind IN {{kinds.renews}}
   AND NOT EXISTS {
-    MATCH (sweep)<-[:REACHED_BY]-(envelope)
-    WHERE NOT earlier IN [(envelope)-[:REACHED_BY]->(other) | other]
+    MATCH (sweep)<-[:REACHED_BY|RECALLED_BY]-(taken)
+    WHERE NOT earlier IN [(taken)-[:REACHED_BY|RECALLED_BY]->(other) | other]
   }
   AND NOT EXISTS {
     MATCH (sweep)<-[:SELECTED_BY]-(subject:Subject) WHERE subject.readmitted_at >= earlier.started_at

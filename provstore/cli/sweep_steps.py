@@ -152,6 +152,7 @@ def _impact(sweep: "Sweep") -> dict[str, list[str]]:
         "reached": sweep.impact.object_ids,
         "held": sweep.impact.held_ids,
         **({"copies stay": sweep.impact.kept_ids} if sweep.rules.withdraws else {}),
+        **({"also revoked": revoked} if (revoked := sweep.impact.revoked_ids) else {}),
         "to rebuild": sweep.impact.rebuild_ids,
         "others touched": sweep.impact.other_subject_ids,
         "no connector": sweep.impact.sinks_without_connector,

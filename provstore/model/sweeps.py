@@ -160,6 +160,9 @@ class Impact(Reply):
     other_subject_ids: list[str] = Field(description="Pseudonyms of the others whom it touches")
     sinks_without_connector: list[str]
     kept_ids: list[str] = Field([], description="For a withdrawal: those of which a copy stays")
+    revoked_ids: list[str] = Field(
+        [], description="For a planned reclassification: what was trusted on these, and would go"
+    )
 
 
 class Sweep(Naming):

@@ -68,6 +68,40 @@ def test_a_plan_needs_no_lock_and_is_what_the_sweep_does(app, admin, driver, ten
     assert plan.model_dump(exclude=own) == done.model_dump(exclude=own)
 
 
+def test_a_plan_to_downgrade_an_authority_lists_what_would_be_revoked(
+    app, admin, client_for, cypher, tenant, cli
+):
+    register = app.source("bob", object_id="register", integrity="VERIFIED")
+    verifier = client_for("checker", "verifier")
+    checked = verifier.verify(app.source("ann"), register, "lookup", "confirmed").envelope
+    trusted = [checked.object_id, admin.derive(checked, "quote", object_id="quote").object_id]
+    terms = {"object_ids": "register", "labels": {"integrity": "ASSERTED"}}
+
+    def revoked():
+        find = "MATCH (e:Envelope {tenant: $tenant, status: 'REVOKED'}) RETURN e.object_id AS id"
+        return {row["id"] for row in cypher(find, tenant=tenant)}
+
+    assert admin.sweep("reclassify", dry_run=True, **terms).impact.revoked_ids == trusted
+    shown = cli("sweep", "reclassify", "register", "--integrity", "ASSERTED", "--dry-run").stdout
+    assert ("also revoked" in shown, "quote" in shown, revoked()) == (True, True, set())
+    admin.sweep("reclassify", **terms)
+    assert revoked() == set(trusted)
+
+
+def test_a_plan_repeats_no_sweep_that_left_a_copy_which_it_would_delete(app, admin, cypher, tenant):
+    app.keep("paper", app.source("ann", object_id="letter"))
+    first = admin.sweep("revoke", object_ids="letter")
+    assert admin.sweep("revoke", object_ids="letter", dry_run=True).repeats == first.sweep_id
+    # As if its sink had been out of the first sweep's reach, under an earlier policy.
+    cypher(
+        "MATCH (letter:Envelope {tenant: $tenant})<-[:COPY_OF]-(copy)"
+        " CREATE (other:Copy)-[:COPY_OF]->(letter)"
+        " SET other = copy {.tenant, .sink, .encrypted_locator, copy_id: 'other', state: 'stored'}",
+        tenant=tenant,
+    )
+    assert admin.sweep("revoke", object_ids="letter", dry_run=True).repeats is None
+
+
 def test_writers_go_on_while_a_plan_is_being_made(app, admin, server, letter, monkeypatch):
     make_plan, written = plans._plan, []
 

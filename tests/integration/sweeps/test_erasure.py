@@ -57,6 +57,7 @@ def test_a_plan_lists_the_impact_and_changes_nothing(app, admin):
     assert plan.impact.model_dump(exclude={"object_ids"}) == {
         "held_ids": [evidence.object_id],
         "kept_ids": [],
+        "revoked_ids": [],
         "rebuild_ids": [shared.object_id],
         "other_subject_ids": bob.subject_ids,
         "sinks_without_connector": [app.estate.sink("model")],

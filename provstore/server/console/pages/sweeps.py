@@ -36,14 +36,15 @@ def members(sweep: Sweep) -> list[Row]:
     if not (impact := sweep.impact):
         return []
     held, rebuilt = set(impact.held_ids), set(impact.rebuild_ids)
-    effect = _EFFECTS.get(sweep.kind, sweep.kind)
+    effects = dict.fromkeys(impact.object_ids, _EFFECTS.get(sweep.kind, sweep.kind))
+    effects |= dict.fromkeys(impact.revoked_ids, _EFFECTS["revoke"])
     return [
         {
             "object_id": id_,
             "effect": f"{effect}, but kept under a hold" if id_ in held else effect,
             "afterwards": "to be rebuilt" if id_ in rebuilt else None,
         }
-        for id_ in impact.object_ids
+        for id_, effect in effects.items()
     ]
 
 

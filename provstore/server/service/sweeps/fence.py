@@ -10,6 +10,7 @@ fence. Each step is safe to repeat, and commits in chunks so that no lock is hel
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -18,7 +19,7 @@ import orjson
 from provstore.errors import Unavailable
 from provstore.model.batches import batches
 from provstore.model.sweep_kinds import kind_of
-from provstore.server.graph.connection import Row, Runner, Transaction
+from provstore.server.graph.connection import Row, Runner
 from provstore.server.service.sweeps import seals, selection
 from provstore.server.state import Store
 
@@ -90,6 +91,12 @@ class SweepSteps:
         if kind.tells_recipients:
             await self.run("sweeps/note_recipients")
         await self.in_chunks("sweeps/holds/withhold", list(await self.held()))
+
+    async def fallen_verifications(self, sweep: Row) -> list[str]:
+        """Those whose authority a reclassification puts below the level that they gave."""
+        integrity = orjson.loads(sweep["labels"] or "{}").get("integrity")
+        found = await self.one("sweeps/fallen_verifications", integrity=integrity)
+        return list(found["verification_ids"])
 
     async def end_fence(self, state: str = "clearing") -> None:
         matched = (await self.one("sweeps/state"))["matched"]
@@ -175,23 +182,11 @@ async def _conclude(steps: SweepSteps, sweep: Row) -> None:
 async def _finish_fence(steps: SweepSteps, sweep: Row) -> None:
     await steps.fence(sweep)
     if kind_of(sweep["kind"]).relabels:
-        await _revoke_what_lost_its_basis(steps)
+        if fallen := await steps.fallen_verifications(sweep):
+            opening = partial(selection.open_revocation, tenant=steps.tenant, fallen_ids=fallen)
+            await carry_on(steps.store, **await steps.store.graph.transaction(opening))
         await steps.move(["fencing"], standing=False)
         await steps.release(sweep)
     if kind_of(sweep["kind"]).renews:
         await steps.move(["fencing"], standing=False)
     await steps.end_fence()
-
-
-async def _revoke_what_lost_its_basis(steps: SweepSteps) -> None:
-    fallen = (await steps.one("sweeps/fallen_verifications"))["verification_ids"]
-    if not fallen:
-        return
-
-    async def open_revocation(transaction: Transaction) -> Row:
-        reason = "The authority was downgraded."
-        this = await selection.open_own(transaction, steps.tenant, "revoke", reason)
-        await selection.select_work(transaction, this, verification_ids=fallen)
-        return this
-
-    await carry_on(steps.store, **await steps.store.graph.transaction(open_revocation))

@@ -73,7 +73,18 @@ async def _plan(
     if plan.impact and (labels := orjson.loads(sweep["labels"] or "{}")):
         added = labels.get("subject_ids", []) + labels.get("mentioned_ids", [])
         plan.impact.other_subject_ids = sorted({*plan.impact.other_subject_ids, *added})
+        if fallen := await steps.fallen_verifications(sweep):
+            plan.impact.revoked_ids = await _revoked(store, rehearsal, caller.tenant, fallen)
     same = "sweeps/requests/same_sweep" if request.reference else "sweeps/earlier"
     for earlier in await steps.run(same):
         plan.repeats = earlier["sweep_id"]
     return plan, copies
+
+
+async def _revoked(
+    store: Store, rehearsal: _Rehearsal, tenant: str, fallen: list[str]
+) -> list[str]:
+    this = await selection.open_revocation(rehearsal, tenant, fallen)
+    steps = SweepSteps(store, rehearsal, **this)
+    await steps.fence(await steps.one("sweeps/state"))
+    return [member["object_id"] for member in (await steps.one("sweeps/impact"))["members"]]

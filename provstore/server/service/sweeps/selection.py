@@ -86,6 +86,13 @@ async def follow_up(
     return str(this["sweep_id"])
 
 
+async def open_revocation(transaction: Transaction, tenant: str, fallen_ids: list[str]) -> Row:
+    """For verifications that have lost their basis."""
+    this = await open_own(transaction, tenant, "revoke", "The authority was downgraded.")
+    await select_work(transaction, this, verification_ids=fallen_ids)
+    return this
+
+
 async def open_own(
     transaction: Transaction, tenant: str, kind: str, reason: str, requested_by: str = "provstore"
 ) -> Row:
