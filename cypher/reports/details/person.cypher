@@ -2,7 +2,12 @@
 // sweeps and holds. Daily renewals would crowd out the rest.
 MATCH (subject:Subject {tenant: $tenant}) WHERE subject.subject_id IN $subject_ids
 WITH collect(subject) AS subjects
-WITH subjects, COLLECT {
+CALL () {
+  {{reports/_subject_envelopes}}
+  RETURN collect(envelope) AS envelopes
+}
+{{sweeps/holds/_covering}}
+WITH *, COLLECT {
   UNWIND subjects AS subject
   MATCH (subject)-[:SELECTED_BY]->(sweep:Sweep) WHERE sweep.daily IS NULL
   WITH DISTINCT sweep RETURN sweep ORDER BY sweep.started_at DESC
@@ -21,16 +26,15 @@ RETURN COLLECT {
   WITH request, {{sweeps/requests/_answered_at}} AS answered_at
   RETURN {{sweeps/requests/_summary}} ORDER BY request.logged_at DESC
 } AS requests, COLLECT {
-  CALL (subjects) {
+  CALL (subjects, covering) {
     UNWIND subjects AS subject
     MATCH (subject)-[:HELD_BY]->(hold {active: true}) RETURN hold
   UNION
-    {{reports/_subject_envelopes}}
-    MATCH (envelope)-[:HELD_BY]->(hold {active: true}) RETURN hold
+    UNWIND covering AS hold RETURN hold
   }
   RETURN {{sweeps/holds/_view}}
 } AS holds, COLLECT {
-  {{reports/_subject_envelopes}}
+  UNWIND envelopes AS envelope
   MATCH (envelope)<-[:COPY_OF]-(copy) WHERE copy.cleared_at IS NULL
   WITH copy.sink AS sink, copy.state AS state, count(*) AS copies
   RETURN {sink: sink, state: state, copies: copies} ORDER BY sink, state

@@ -114,6 +114,15 @@ def test_a_policy_is_tried_and_a_token_is_made_and_revoked(visitor, admin, tenan
     assert next(each for each in admin.tokens() if each.name == tenant).revoked_at
 
 
+def test_a_hold_shows_on_whatever_it_covers_and_nothing_else(visitor, admin):
+    ann, bob, cy = (admin.admit(subject_ids=id_, **LABELS) for id_ in (ANN, "bob", "cy"))
+    joint = admin.derive([ann, bob], "merge")
+    admin.hold(subject_ids="bob", ground="a dispute", owner="legal", review_on=TODAY)
+    people = [visitor.open("/person", subject_ids=each.subject_ids[0]) for each in (ann, cy)]
+    objects = [visitor.open("/object", id=each.object_id) for each in (joint, ann)]
+    assert ["a dispute" in page.text for page in people + objects] == [True, False, True, False]
+
+
 def test_a_saved_query_names_people_unless_asked_not_to(visitor, admin):
     admin.hold(subject_ids=ANN, ground="a dispute", owner="legal", review_on=TODAY)
     form = visitor.open("/query", name="holds")
