@@ -63,10 +63,11 @@ def released(request: httpx2.Request, sink: str) -> Flow[httpx2.Request]:
 
 def _require_lineage_of_earlier_turn(ledger: Ledger, body: Any, sink: str) -> None:
     """The provider would add that turn to the prompt, and the answer would lack its labels."""
-    names_one = isinstance(body, dict) and body.get("previous_response_id")
-    if names_one and not (ledger.is_continued or sink in ledger.answered_by):
+    if not isinstance(body, dict) or ledger.is_continued or sink in ledger.answered_by:
+        return
+    for field in filter(body.get, ("previous_response_id", "conversation")):
         raise NotReleased(
-            "`previous_response_id` names a turn whose lineage this scope does not have.",
+            f"`{field}` names earlier turns, whose lineage this scope does not have.",
             remedy="Keep `scope.headers()` beside that id, and open the next scope with "
             "`continues=` those headers.",
             reason="no-lineage",

@@ -258,8 +258,9 @@ def test_a_turn_that_the_provider_holds_is_continued_only_with_its_lineage(sdk, 
     endpoint.reset()
     with serving() as scope:
         scope.admit()
-        with pytest.raises(NotReleased, match="continues="):
-            create(previous_response_id="resp_1")
+        for field in ("previous_response_id", "conversation"):
+            with pytest.raises(NotReleased, match=f"(?s){field}.*continues="):
+                create(**{field: "resp_1"})
     assert endpoint.received == []
     for options in ({"continues": earlier}, {"observe_only": True}):
         with serving(**options):
