@@ -3,10 +3,10 @@
 import logging
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from starlette.datastructures import Headers
-from starlette.requests import ClientDisconnect
+from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from provstore.errors import Overloaded, ProvstoreError, Unauthenticated
@@ -15,7 +15,7 @@ from provstore.server import console
 from provstore.server.api import bodies, problems
 from provstore.server.api.metrics import Metrics
 from provstore.server.graph.shares import Owner, Shares, working_for
-from provstore.server.service.admin import tokens
+from provstore.server.service.admin import sessions, tokens
 from provstore.server.state import Store
 
 _FORM_BYTES = 2**20
@@ -68,6 +68,9 @@ class Gate:
                 raise Unauthenticated("The request has no bearer token.")
             scope["caller"] = await tokens.authenticate(self._store, secret.strip())
             limit = limits.DOCUMENT_BYTES if path == "/v1/prov" else limits.BODY_BYTES
+        elif session := Request(scope).cookies.get(console.COOKIE):
+            with suppress(ProvstoreError):  # a page that needs the session says what is wrong
+                scope["caller"] = await sessions.find(self._store, session)
         bodies.check_size(int(headers.get("content-length", 0)), limit)
         return bodies.capped(receive, limit, is_json=path != "/v1/prov")
 
@@ -75,7 +78,7 @@ class Gate:
     def _place(self, scope: Scope) -> Iterator[None]:
         """Requests that wait on locks keep their places, so nobody may hold them all."""
         caller = scope.get("caller")
-        # The console and the probes bring no token, and each of them counts as one caller.
+        # Those who have not signed in count as one caller, and so do the probes.
         owner = Owner(caller.tenant, caller.name) if caller else _without_token(scope["path"])
         if not self._shares.take(owner):
             raise Overloaded("This caller, or its tenant, has too many requests in progress.")

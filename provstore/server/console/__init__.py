@@ -5,8 +5,9 @@ from pkgutil import iter_modules
 
 from provstore.server.console import pages
 from provstore.server.console.routing import Elsewhere, is_browsing, problem_page, router
+from provstore.server.console.visit import COOKIE
 
-__all__ = ["is_browsing", "problem_page", "router"]
+__all__ = ["COOKIE", "is_browsing", "problem_page", "router"]
 
 for _module in iter_modules(pages.__path__):
     import_module(f"{pages.__name__}.{_module.name}")

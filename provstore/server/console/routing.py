@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from functools import partial
 from typing import TypeAlias
 from urllib.parse import parse_qs, urlsplit
@@ -157,7 +156,8 @@ async def _signed_in(handler: Handler, visit: Visit) -> Response:
         raise InvalidRequest(
             "A person's own id must not be in an address.", remedy="Search for it."
         )
-    visit.signed_in = await sessions.find(visit.store, visit.session)
+    found = visit.http.scope.get("caller")
+    visit.signed_in = found or await sessions.find(visit.store, visit.session)
     ACCESS[visit.path].require(visit.store.policy, visit.caller)
     if key := visit.text("asked"):
         if "asked" not in (draft := await drafts.find(visit.store, visit.owner, key) or {}):
@@ -188,8 +188,7 @@ async def _sent(describe: forms.Describe, visit: Visit) -> Response:
 async def _nowhere(visit: Visit) -> Response:
     if visit.http.url.path in ("/", f"{ROOT}/"):
         return go_to(ROOT)
-    with suppress(Unauthenticated):
-        visit.signed_in = await sessions.find(visit.store, visit.session)
+    visit.signed_in = visit.http.scope.get("caller")
     raise NotFound("There is no page at this address.", remedy="")
 
 

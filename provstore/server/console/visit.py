@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import Any, TypeAlias
 from urllib.parse import quote
 
@@ -40,8 +41,9 @@ class Visit:
     names: Names = field(default_factory=Names)
     _tables: dict[str, Table] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def store(self) -> Store:
+        """A changed policy makes a new one, which this request must not see."""
         store: Store = self.http.app.state.store
         return store
 

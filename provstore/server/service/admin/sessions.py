@@ -5,7 +5,6 @@ import secrets
 from provstore.errors import Unauthenticated
 from provstore.model.access import Caller
 from provstore.model.console import SignInLink
-from provstore.server.graph.shares import Owner, working_for
 from provstore.server.state import Store
 
 SESSION_SECONDS = 8 * 3600
@@ -19,9 +18,7 @@ async def begin(store: Store, caller: Caller) -> str:
 
 async def find(store: Store, secret: str) -> Caller:
     for row in await store.graph.run("admin/sessions/find", secret_hash=_hash(store, secret)):
-        caller = Caller.model_validate(row["token"])
-        working_for.set(Owner(caller.tenant, caller.name))
-        return caller
+        return Caller.model_validate(row["token"])
     raise Unauthenticated("The session has ended.", remedy="Sign in again.")
 
 
