@@ -1,7 +1,7 @@
 """Start-up: connect, check the key, migrate, prove the trigger, and start the background work."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Coroutine
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 from typing import NamedTuple
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from provstore.errors import SetupError, Unavailable
 from provstore.model.policy import Policy
 from provstore.server import secret_files
+from provstore.server.background import beside
 from provstore.server.graph import schema, trigger
 from provstore.server.graph.connection import Graph
 from provstore.server.graph.watch import Watch
@@ -57,7 +58,7 @@ async def open_store(settings: Settings, hooks: Hooks | None = None) -> AsyncIte
         secret_files.publish_receipt_key(settings, keys)
         await replay.catch_up(store, entries)
         watch = Watch(graph, is_guarded and not settings.without_trigger, hooks.on_breakdown)
-        async with _beside(watch.keep()), _beside(_work(store, hooks)):
+        async with beside(watch.keep(), _work(store, hooks)):
             yield store
     finally:
         await graph.close()
@@ -66,21 +67,10 @@ async def open_store(settings: Settings, hooks: Hooks | None = None) -> AsyncIte
 async def _work(store: Store, hooks: Hooks) -> None:
     """Background work is durable, so it can start again under each new policy."""
     file = store.settings.policy and PolicyFile(store.settings.policy, hooks.vet_policy)
-    task = asyncio.current_task()
-    while task and not task.cancelling():  # the upkeep, as it ends, may swallow the cancellation
-        async with upkeep.running(store):
+    while True:
+        async with beside(*upkeep.loops(store)):
             store = await (file.next_store(store) if file else asyncio.Future())
             hooks.on_new_policy(store)
-
-
-@asynccontextmanager
-async def _beside(work: Coroutine[None, None, None]) -> AsyncIterator[None]:
-    task = asyncio.create_task(work)
-    try:
-        yield
-    finally:
-        task.cancel()
-        await asyncio.wait([task])
 
 
 async def _to_format_2(store: Store) -> None:

@@ -12,8 +12,8 @@ _LARGEST = 64
 def grouped(rows: list[Row], *own_fields: str) -> list[Row]:
     """Of each run that differs only in id and `own_fields`: the first, with its `siblings`."""
     groups: list[Row] = []
-    blank, ids = dict.fromkeys(("object_id", *own_fields)), set()
-    shared = None
+    ids: set[str] = set()
+    blank, shared = dict.fromkeys(("object_id", *own_fields)), None
     for row in rows:
         # A repeated id starts a new group, which sees what the one before it wrote.
         if (rest := row | blank) == shared and row["object_id"] not in ids and len(ids) < _LARGEST:

@@ -10,14 +10,15 @@ CHUNK = 10_000
 
 
 async def expire(store: Store) -> None:
-    for row in await store.graph.run("sweeps/upkeep/due_tenants"):
-        tenant = row["tenant"]
-        while sweep := await store.graph.transaction(partial(_open_sweep, tenant)):
-            await fence.carry_on(store, **sweep)
-        for name in ("report_expired", "forget_locators", "unlink_subjects"):
+    for due in await store.graph.run("sweeps/upkeep/due_tenants"):
+        tenant, job = due["tenant"], due["job"]
+        if job == "erase":
+            while sweep := await store.graph.transaction(partial(_open_sweep, tenant)):
+                await fence.carry_on(store, **sweep)
+        else:
             done = {"count": CHUNK}
             while done["count"] == CHUNK:
-                (done,) = await store.graph.run(f"sweeps/upkeep/{name}", tenant=tenant, limit=CHUNK)
+                (done,) = await store.graph.run(f"sweeps/upkeep/{job}", tenant=tenant, limit=CHUNK)
 
 
 async def _open_sweep(tenant: str, transaction: Transaction) -> Row | None:

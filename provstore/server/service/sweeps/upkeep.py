@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager, suppress
 
 from provstore.server.service.admin import replay
 from provstore.server.service.sweeps import expiry, fence, notifications
@@ -17,23 +17,16 @@ LOOK_SECONDS = 1.0
 log = logging.getLogger(__name__)
 
 
-@asynccontextmanager
-async def running(store: Store) -> AsyncIterator[None]:
-    loops = [_upkeep(store), *([_dispatch(store)] if store.connectors.sinks else [])]
-    work = asyncio.gather(*loops, notifications.keep_sending(store))
-    try:
-        yield
-    finally:
-        work.cancel()
-        with suppress(asyncio.CancelledError):
-            await work
+def loops(store: Store) -> list[Coroutine[None, None, None]]:
+    clearing = [_dispatch(store)] if store.connectors.sinks else []
+    return [_upkeep(store), *clearing, notifications.keep_sending(store)]
 
 
 async def _upkeep(store: Store) -> None:
     while True:
         with _surviving("the journal"):
             await replay.settle(store)
-        await _resume(store, ["fencing", "lifting", "clearing"])
+        await _resume(store)
         with _surviving("expiry"):
             await expiry.expire(store)
         with _surviving("settling requests"):
@@ -41,9 +34,9 @@ async def _upkeep(store: Store) -> None:
         await asyncio.sleep(store.settings.upkeep_seconds)
 
 
-async def _resume(store: Store, states: list[str]) -> None:
+async def _resume(store: Store) -> None:
     with _surviving("finding sweeps"):
-        for sweep in await store.graph.run("sweeps/unfinished", states=states):
+        for sweep in await store.graph.run("sweeps/unfinished"):
             with _surviving("a sweep"):
                 await fence.carry_on(store, **sweep)
 
@@ -63,7 +56,6 @@ async def _dispatch(store: Store) -> None:
                     work = _work(workers[due["sink"]], due["tenants"])
                     busy[due["sink"]] = group.create_task(work)
             with suppress(TimeoutError):
-                # `wait_for` may swallow a cancellation, and this would outlive its policy.
                 async with asyncio.timeout(LOOK_SECONDS):
                     await store.work_is_due.wait()
 
