@@ -22,12 +22,17 @@ from provstore.launch.login import Credentials
 from provstore.settings import MACHINE_SETTINGS, Settings, variable
 
 POLICY = Path(__file__).with_name("policy.toml")
-QUICK = {"write_lease_seconds": 3, "task_lease_seconds": 5, "upkeep_seconds": 0.5}
+QUICK = {"write_lease_seconds": 3, "task_lease_seconds": 5, "upkeep_seconds": 1.5}
 GIVEN = Settings()
 # Each starts a Neo4j of its own. `test_serve` leaves the installation stopped, so it comes last.
 FIRST = [
     *("test_doctor", "test_crashes", "test_backup", "test_serve"),
     *("test_demo", "test_complaints", "test_enforcement", "test_format_1", "test_local"),
+]
+# Each leaves thousands of envelopes, which every later audit would read.
+LAST = [
+    *("test_round_trip", "test_import", "test_public_files", "test_erasure"),
+    *("test_cost_of_holds", "test_at_the_limits", "test_plans", "test_lineage"),
 ]
 
 
@@ -70,7 +75,8 @@ def _lane(item):
 
 def _turn(item):
     """Slow files go first, so that neither process is left with one at the end."""
-    return FIRST.index(item.path.stem) if item.path.stem in FIRST else len(FIRST)
+    order = [*FIRST, None, *LAST]
+    return order.index(item.path.stem if item.path.stem in order else None)
 
 
 @pytest.hookimpl(wrapper=True)

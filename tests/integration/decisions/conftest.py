@@ -60,7 +60,8 @@ def policy_text():
 
 @pytest.fixture(scope="package")
 def server(neo4j_server, start_run_server, policy_text):
-    return start_run_server(policy_text)
+    with start_run_server(policy_text) as server:
+        yield server
 
 
 @pytest.fixture

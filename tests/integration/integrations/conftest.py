@@ -9,7 +9,8 @@ POLICY = Path(__file__).with_name("policy.toml")
 
 @pytest.fixture(scope="package")
 def server(neo4j_server, start_run_server):
-    return start_run_server(POLICY.read_text())
+    with start_run_server(POLICY.read_text()) as server:
+        yield server
 
 
 @pytest.fixture

@@ -112,7 +112,7 @@ def test_no_page_does_more_work_in_a_larger_graph(server, admin, driver, cypher,
     admin.derive(letter, "summarise", object_id="ann-summary")
     for sink in ("model", "case-memory", "semantic-memory"):
         admin.decide("ann-summary", sink, PURPOSE, ANN)
-    add_letters(admin, ["held", "erased"])
+    add_letters(admin, ["held", "erased", "popular"])
     hold = admin.hold(
         subject_ids="id-held", ground="dispute", owner="legal", review_on="2030-01-01"
     )
@@ -133,7 +133,9 @@ def test_no_page_does_more_work_in_a_larger_graph(server, admin, driver, cypher,
                 "restrict", subject_ids=f"id-{name}", reference=f"DONE-{n}/{answered}"
             )
             admin.mark_notified(done.sweep_id, "model")
-            admin.decide("ann-summary", "case-memory", PURPOSE, ANN)
+        # From 50 edges on, Neo4j reads only those of the type that it wants.
+        for _ in range(50):
+            admin.decide("popular", "case-memory", PURPOSE, "id-popular")
         gone = [admin.admit(subject_ids=f"gone-{group}", **LABELS) for _ in range(answered)]
         assert {
             each.decision

@@ -94,9 +94,10 @@ def estate(tmp_path_factory):
     return estate
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def server(estate, start_run_server):
-    return start_run_server(estate.policy, **PATIENT)
+    with start_run_server(estate.policy, **PATIENT) as server:
+        yield server
 
 
 @pytest.fixture
