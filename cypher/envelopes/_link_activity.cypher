@@ -11,7 +11,10 @@ FOREACH (id IN CASE WHEN row.activity_id IS NOT NULL AND made <> [] THEN [row.ac
   MERGE (step:Activity {tenant: $tenant, activity_id: id})
     ON CREATE SET step += row {.transform, .run_id, .model, .model_version},
       step.recorded_at = datetime(), step.request_digest = row.activity_digest
-  MERGE (step)-[:WAS_ASSOCIATED_WITH]->(agent)
+  // MERGE would lock the agent until the commit, and so make all of its steps take turns.
+  SET step._lock = true REMOVE step._lock
+  FOREACH (_ IN CASE WHEN NOT agent IN [(step)-[:WAS_ASSOCIATED_WITH]->(other) | other] THEN [1] END |
+    CREATE (step)-[:WAS_ASSOCIATED_WITH]->(agent))
   // A step does not use its own junction.
   FOREACH (parent IN [parent IN parents WHERE NOT EXISTS { (parent)-[:WAS_GENERATED_BY]->(step) }] |
     MERGE (step)-[:USED]->(parent))
