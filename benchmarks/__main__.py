@@ -1,6 +1,7 @@
 """Runs the benchmarks on a throw-away store, and prints one Markdown table."""
 
 import argparse
+import gc
 import pkgutil
 import sys
 import tempfile
@@ -21,6 +22,8 @@ POLICY = Path(__file__).with_name("policy.toml")
 
 def main() -> None:
     modules = _modules()
+    # Or each full collection would pause all callers to scan every library that any module uses.
+    gc.freeze()
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", help=f"of {', '.join(modules)}, growth; default: all")
     parser.add_argument("--size", choices=["tiny", "small", "large"], default="small")

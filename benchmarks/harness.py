@@ -109,7 +109,7 @@ class Bench:
         def flow() -> Flow[None]:
             yield Call("GET", "/v1/tokens/current")
 
-        self.store.run(flow())
+        self.store._run(flow())
 
     def command(self, client: Client, *arguments: str) -> None:
         """Run `provstore ARGUMENTS` as `client`, in a process of its own."""
