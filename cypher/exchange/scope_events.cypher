@@ -1,5 +1,6 @@
 // The verifications, renewals and disclosures of the envelopes $ids in $tenant.
 // With $since, an older disclosure is there only if one of its copies has been cleared since.
+// The disclosures of $shared_ids are mostly other people's business, and are left out.
 UNWIND $ids AS id
 MATCH (envelope:Envelope {tenant: $tenant, object_id: id})
 UNWIND [(envelope)<-[:CHECKED]-(event) | ['verification', event.verification_id]]
@@ -8,4 +9,5 @@ UNWIND [(envelope)<-[:CHECKED]-(event) | ['verification', event.verification_id]
     ['disclosure', event.disclosure_id]]
   + [(envelope)<-[:COPY_OF]-(copy) WHERE copy.cleared_at >= datetime($since) |
     ['disclosure', copy.disclosure_id]] AS event
+WITH event WHERE NOT (event[0] = 'disclosure' AND id IN $shared_ids)
 RETURN collect(DISTINCT event) AS events

@@ -229,7 +229,5 @@ class _Builder:
         for record in self.document.relations:
             if record.kind in _NOT_LINEAGE:
                 self.notes.add("not-lineage", record.kind)
-            elif record.kind == "wasInvalidatedBy":
-                self.notes.add("invalidation", str(record.arguments[0]))
         for name in sorted(self.unused):
             self.notes.add("nothing-to-keep", name)

@@ -157,6 +157,8 @@ class Incoming:
         if terms.CORRECTION in record.attributes:
             self.corrections.add(owner.id)
         restated = kind == "wasInvalidatedBy" and owner.own and owner.own.get("status") == "ERASED"
+        if kind == "wasInvalidatedBy" and not restated:
+            self.notes.add("invalidation", str(first))
         restated = restated or (kind == "wasGeneratedBy" and owner.own and not second)
         if not restated and (kind not in _EDGES or record.bundle or not record.is_plain):
             owner.statements.append(packed(record))

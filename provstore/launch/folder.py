@@ -47,7 +47,7 @@ def claimed(data_dir: Path) -> Iterator[None]:
     except Timeout:
         raise SetupError(
             f"Another provstore is using the data folder {data_dir}.",
-            remedy="Stop it first, or name another folder with --data-dir.",
+            remedy="Stop it first. If you mean another store, name its folder with --data-dir.",
         ) from None
     with claim:
         yield

@@ -170,9 +170,34 @@ def test_scopes(admin):
     assert exported(admin, "text", direction="ancestors") == {"letter", "text"}
     assert exported(admin, "text", direction="descendants") == {"text", "reply"}
     assert exported(admin, "text") == {"letter", "text", "reply", "policy"}
-    assert exported(admin, subject_ids=["customer-1"]) == {"letter", "text", "image", "reply"}
+    theirs = {"letter", "text", "image", "reply"}
+    assert exported(admin, subject_ids=["customer-1"]) == {*theirs, "policy"}
     assert exported(admin, run_id="run-1") == {"text", "policy", "reply"}
     assert len(exported(admin)) == 6
+
+
+def test_a_persons_export_brings_the_shared_documents_that_a_partner_needs(
+    admin, elsewhere, envelopes
+):
+    admin.admit(object_id="handbook", **OPEN)
+    admin.derive("handbook", "chunk", object_id="passage")
+    for person in ("ann", "bob"):
+        letter = admin.admit(**PERSONAL | {"subject_ids": [person]})
+        admin.derive([letter, "passage"], "answer", object_id=f"reply-{person[0]}")
+    others = admin.decide(["passage", "reply-b"], "model", "a", subject_ids=["bob"])
+    assert others.decisions[0].allowed
+    document = admin.export(subject_ids=["ann"])
+    assert others.disclosure_id.encode() not in document
+
+    partner = elsewhere()
+    assert partner.import_prov(document, subject_ids=["client-1"]).envelopes_created == 4
+    partner.erase("client-1")
+    stored = envelopes(partner.whoami().tenant)
+    left = {object_id(id_) for id_, each in stored.items() if each["status"] == "ACTIVE"}
+    assert left == {"handbook", "passage"}
+
+    admin.derive(["reply-a", "reply-b"], "merge")
+    assert "reply-b" not in exported(admin, subject_ids=["ann"])
 
 
 @pytest.mark.usefixtures("family")

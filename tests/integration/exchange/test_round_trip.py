@@ -68,7 +68,7 @@ def test_a_generated_history_survives(seed, format_, twin, client_for, envelopes
     assert restored() == original
     raised = [id_ for id_, one in original.items() if one["kind"] in ("verified", "declassified")]
     assert events(restorer, raised) == events(history.admin, raised)
-    assert {note.kind for note in report.notes} <= {"senders-record", "invalidation"}
+    assert {note.kind for note in report.notes} <= {"senders-record"}
     assert report.dropped_attributes == {}
     assert restorer.audit().breaches == []
 

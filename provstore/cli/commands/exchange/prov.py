@@ -97,7 +97,7 @@ def import_(
 ) -> None:
     """Join W3C PROV files to the store's lineage, each one whole or not at all.
 
-    The labels are for entities that bring none; provstore's own exports need no labels.
+    The labels are for entities that bring none, as in a file from another system.
     If a file recalls or frees what is stored, the command shows its plan and asks.
     """
     options: dict[str, Any] = {

@@ -1,7 +1,7 @@
 """Which envelopes an export holds."""
 
 from collections.abc import AsyncIterator, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from provstore.errors import NotFound
 from provstore.model.batches import batches
@@ -15,6 +15,13 @@ PAGE = 1_000
 
 def pages(ids: Iterable[str]) -> Iterator[list[str]]:
     return batches(sorted(ids), PAGE)
+
+
+class Scope(NamedTuple):
+    ids: set[str] | None
+    """None stands for the whole tenant, whose ids are never all in memory."""
+    shared_ids: set[str]
+    """Documents about nobody, included because the rest could not be imported without them."""
 
 
 class Reading:
@@ -38,16 +45,18 @@ class Reading:
                 [] if is_last else await self.ids("all_ids", sort=sort, after=page[-1], limit=PAGE)
             )
 
-    async def scope(self, request: ExportRequest, pseudonyms: list[str]) -> set[str] | None:
-        """None stands for the whole tenant, whose ids are never all in memory."""
-        named = await self._named(request, pseudonyms)
+    async def scope(self, request: ExportRequest, pseudonyms: list[str]) -> Scope:
+        named, shared = await self._named(request, pseudonyms), set[str]()
+        if named and not request.object_ids:
+            shared = await self._above(named, impersonal=True)
+            named |= shared
         if request.since is None:
-            return named
+            return Scope(named, shared)
         changed: set[str] = set()
         since = request.since.isoformat()
         async for page in self.pages_of("object", named):
             changed.update(await self.ids("scope_changed", ids=page, since=since))
-        return changed
+        return Scope(changed, shared)
 
     async def pages_of(self, sort: str, ids: Iterable[str] | None) -> AsyncIterator[list[str]]:
         if ids is None:
@@ -73,8 +82,13 @@ class Reading:
             raise lineage.unknown(object_id, "object_ids")
         if request.direction != "ancestors":
             found = set(await self.ids("scope_below", ids=[*found]))
-        pending = found if request.direction != "descendants" else set()
+        if request.direction != "descendants":
+            found |= await self._above(found, impersonal=False)
+        return found
+
+    async def _above(self, ids: set[str], *, impersonal: bool) -> set[str]:
+        found, pending = set[str](), ids
         while pending:
-            pending = set(await self.ids("scope_above", ids=[*pending])) - found
-            found |= pending
+            next_up = await self.ids("scope_above", ids=[*pending], impersonal=impersonal)
+            found |= (pending := set(next_up) - ids - found)
         return found

@@ -42,12 +42,12 @@ async def export(store: Store, caller: Caller, request: ExportRequest) -> AsyncI
     named = await people.find(store, store.graph, caller, request.subject_ids, exact=False)
     for pseudonym in named.unmatched:
         raise NotFound(f"Nothing is about {pseudonym}.", field="subject_ids")
-    scope = await reading.scope(request, named.ids)
+    scope, shared_ids = await reading.scope(request, named.ids)
     names = store_names(store, caller)
     record = ExportRecord(reading, request, names)
     await record.open(caller, named.ids, is_listed=scope is not None)
     out = Outgoing(names, scope, pseudonyms=request.pseudonyms)
-    return _Export(reading, record, out, request).chunks()
+    return _Export(reading, record, out, request).chunks(shared_ids)
 
 
 class _Export:
@@ -58,12 +58,12 @@ class _Export:
         self.since = request.since and request.since.isoformat()
         self.writer = WRITERS[request.format](out.prefixes)
 
-    async def chunks(self) -> AsyncIterator[bytes]:
+    async def chunks(self, shared_ids: set[str]) -> AsyncIterator[bytes]:
         out = self.out
         yield self.writer.start()
         (store,) = await self.reading.run("revision")
         yield self.write([out.store(store["revision"])])
-        await self.want_events()
+        await self.want_events(shared_ids)
         for sort in _MAPPINGS:
             async for chunk in self.all_of(sort):
                 yield chunk
@@ -75,9 +75,10 @@ class _Export:
         while (last := await asyncio.to_thread(next, rest, None)) is not None:
             yield last
 
-    async def want_events(self) -> None:
+    async def want_events(self, shared_ids: set[str]) -> None:
         for page in pages(self.out.scope or ()):
-            (found,) = await self.reading.run("scope_events", ids=page, since=self.since)
+            terms = {"since": self.since, "shared_ids": [*shared_ids.intersection(page)]}
+            (found,) = await self.reading.run("scope_events", ids=page, **terms)
             for sort, id_ in found["events"]:
                 self.out.wanted[sort].add(id_)
 
