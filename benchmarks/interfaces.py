@@ -29,7 +29,7 @@ class Ask(NamedTuple):
 
 
 def ask(command: str, operation: str, *arguments: Any, **keywords: Any) -> Ask:
-    flow = getattr(Client, operation)
+    flow = getattr(Client, operation).__wrapped__
     return Ask(lambda client: flow(client, *arguments, **keywords), command.split())
 
 
