@@ -12,7 +12,7 @@ _INVISIBLE = re.compile(
 _DASHES = r"\-\u2010-\u2015\u2212"
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 _NUMBER = re.compile(rf"\(?\+[0-9\s()./{_DASHES}]*[0-9]")
-_UUID = re.compile(r"([0-9a-f]{8})(-?)([0-9a-f]{4})\2([0-9a-f]{4})\2([0-9a-f]{4})\2([0-9a-f]{12})")
+UUID = re.compile(r"([0-9a-f]{8})(-?)([0-9a-f]{4})\2([0-9a-f]{4})\2([0-9a-f]{4})\2([0-9a-f]{12})")
 _SEPARATORS = re.compile(rf"[\s_.:/{_DASHES}]+")
 
 
@@ -26,7 +26,7 @@ def normalised(subject_id: str) -> str:
     if _NUMBER.fullmatch(text):
         # In `+44 (0)7700`, the zero is what a caller from abroad leaves out.
         return "+" + re.sub(r"\(0\)|\D", "", text)
-    if uuid := _UUID.fullmatch(lower):
+    if uuid := UUID.fullmatch(lower):
         return "-".join(uuid.group(1, 3, 4, 5, 6))
     return text
 
@@ -43,7 +43,7 @@ def folded(text: str) -> str:
 def as_in_format_1(subject_id: str) -> str:
     """The spelling from which a store of format 1 made its pseudonyms."""
     text = unicodedata.normalize("NFC", subject_id.strip())
-    is_case_blind = _ADDRESS.fullmatch(text) or ("-" in text and _UUID.fullmatch(text.lower()))
+    is_case_blind = _ADDRESS.fullmatch(text) or ("-" in text and UUID.fullmatch(text.lower()))
     return text.lower() if is_case_blind else text
 
 

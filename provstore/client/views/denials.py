@@ -18,6 +18,7 @@ from provstore.model.labels import ANY
 from provstore.model.lineage import Explanation
 from provstore.model.patterns import BUILT_IN_PATTERNS
 from provstore.model.policy import PolicyInForce, Sink
+from provstore.model.spelling import UUID
 
 _NAMED = 3
 _AGAIN = "where it is recorded, and record it again, since a stored label never loosens"
@@ -127,7 +128,9 @@ class Denial:
 
     def _hidden(self, name: str) -> str:
         patterns = {str(kind): text for kind, text in BUILT_IN_PATTERNS.items()}
-        return TOKEN.sub("...", Redactor(b"", self.known, patterns).redact(name, Counter()))
+        hidden = TOKEN.sub("...", Redactor(b"", self.known, patterns).redact(name, Counter()))
+        # A random id may hold a short value by chance, and is of use only when it is whole.
+        return name if UUID.fullmatch(name) and hidden != "..." else hidden
 
 
 class Denied(NotReleased):

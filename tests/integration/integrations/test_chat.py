@@ -20,6 +20,7 @@ from provstore.integrations.langchain import (
 )
 from tests.integration.integrations.doubles import Witness, in_memory
 
+RANDOM_ID = "01a2e17d-ada6-7580-8433-1d8b9c6133eb"
 TRUSTED = {
     "sensitivity": "PUBLIC",
     "purposes": ["*"],
@@ -261,3 +262,13 @@ def test_a_tool_call_goes_with_its_erased_result(admin, serving, witness, model)
     with serving():
         model.invoke([*history["messages"], HumanMessage("again")])
     assert said(witness.seen[-1]) == ["help", "again"]
+
+
+@pytest.mark.parametrize(("known", "is_shown"), [("ada", True), (RANDOM_ID, False)])
+def test_a_denial_names_a_random_id_whole_or_not_at_all(admin, serving, known, is_shown):
+    labels = {"sensitivity": "INTERNAL", "purposes": "*", "allowed_sinks": "index"}
+    with serving(known=[known]) as scope:
+        scope.read(admin.admit(object_id=RANDOM_ID, **labels))
+        with pytest.raises(NotReleased) as denied:
+            admin.step(sink="model")(lambda text: text)("hello")
+    assert (RANDOM_ID in str(denied.value), RANDOM_ID[:8] in str(denied.value)) == (is_shown,) * 2
