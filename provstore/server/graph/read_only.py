@@ -169,7 +169,7 @@ def _notices(summary: neo4j.ResultSummary) -> Iterator[Notice]:
     for status in summary.gql_status_objects:
         if status.is_notification:
             said = status.status_description.removeprefix("warn: ")
-            unknown, name = _UNKNOWN_NAMES.get(status.gql_status), re.search("`(.+)`", said)
+            unknown, name = _UNKNOWN_NAMES.get(status.gql_status), re.search("`(.+?)`", said)
             yield Notice(name[1], unknown) if unknown and name else Notice(said, None)
 
 
