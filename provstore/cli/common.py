@@ -33,7 +33,17 @@ def connect_and_name() -> "Client":
 def print_json(value: Any) -> None:
     from pydantic_core import to_json
 
+    _build_models(value)
     print(to_json(value, indent=2).decode())
+
+
+def _build_models(value: Any) -> None:
+    """Replies are built on first use, which `to_json` does only from pydantic 2.14."""
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            _build_models(each)
+    elif hasattr(value, "model_rebuild"):
+        value.model_rebuild()
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -116,5 +116,6 @@ def running_chroma(folder):
         [*serve, "--host", "127.0.0.1", "--port", str(port)],
         lambda: urllib3.request("GET", f"{url}/api/v2/heartbeat", retries=False).status == 200,
         urllib3.exceptions.HTTPError,
+        stop=signal.SIGKILL,  # older releases ignore SIGINT in a background job
     ):
         yield url
