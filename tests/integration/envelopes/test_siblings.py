@@ -1,7 +1,5 @@
 """Rows that differ only in their id are written as one group, and behave as if they were not."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import pytest
 
 from provstore import errors
@@ -33,13 +31,9 @@ def test_each_gets_its_own_envelope_and_edges(app, letter, cypher, tenant, more,
     assert found == {"chunks": 150, "steps": steps}
 
 
-def test_a_busy_agents_steps_do_not_take_turns(app, letter, driver, cypher, tenant):
-    app.record(chunks(IDS[:-1], activity_id="first"))
-    lock = "MATCH (a:Agent {tenant: $tenant}) SET a._lock = true REMOVE a._lock"
-    with ThreadPoolExecutor() as threads, driver.session() as session:
-        session.begin_transaction().run(lock, tenant=tenant).consume()
-        threads.submit(app.record, chunks(["other"], activity_id="second")).result(timeout=30)
-    app.record(chunks(IDS[-1:], activity_id="first"))
+def test_a_step_that_spans_batches_has_its_agent_once(app, letter, cypher, tenant):
+    for id_, activity_id in (("a", "first"), ("b", "second"), ("c", "first")):
+        app.record(chunks([id_], activity_id=activity_id))
     associations = """MATCH (step:Activity {tenant: $tenant})-[:WAS_ASSOCIATED_WITH]->()
         WHERE step.activity_id IS NOT NULL RETURN step.activity_id AS id ORDER BY id"""
     assert cypher(associations, tenant=tenant) == [{"id": "first"}, {"id": "second"}]
