@@ -24,7 +24,6 @@ from provstore.server.console.routing import page
 from provstore.server.console.selecting import EXACT
 from provstore.server.console.visit import Visit
 from provstore.server.graph.connection import Row
-from provstore.server.service.browsing import details
 from provstore.server.service.browsing.found import Found
 from provstore.server.service.queries import adhoc, guide, saved
 
@@ -74,8 +73,7 @@ async def saved_query(visit: Visit) -> Response:
 
 @page("/cypher", Role.ANALYST)
 async def cypher(visit: Visit) -> Response:
-    sees_all = visit.caller.all_tenants or visit.caller.has(Role.ADMIN)
-    if not sees_all and await details.is_shared_store(*visit.asking):
+    if await adhoc.would_read_too_much(*visit.asking):
         raise Forbidden(
             "This store has several tenants, and Cypher would read them all.",
             remedy="Ask an administrator for a token that may query every tenant.",

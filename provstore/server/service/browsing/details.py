@@ -45,12 +45,6 @@ async def holds_blocking(store: Store, caller: Caller, sweep_id: str) -> list[Ro
     return [hold for row in rows for hold in row["holds"]]
 
 
-async def is_shared_store(store: Store, caller: Caller) -> bool:
-    """Whether it has other tenants, whom ad-hoc Cypher would read too."""
-    caller.require(Role.ANALYST)
-    return bool(await store.graph.run("reports/other_tenant", tenant=caller.tenant))
-
-
 async def _one(store: Store, caller: Caller, kind: str, **named: object) -> Row:
     caller.require(Role.PRIVACY)
     for row in await store.graph.run(f"reports/details/{kind}", tenant=caller.tenant, **named):

@@ -15,7 +15,11 @@ _running: set[object] = set()
 
 async def run(store: Store, caller: Caller, request: CypherRequest) -> QueryResult:
     caller.require(Role.ANALYST)
-    await _require_all_tenants(store, caller)
+    if await would_read_too_much(store, caller):
+        raise Forbidden(
+            "This store has several tenants, and ad-hoc Cypher would read them all.",
+            remedy="Use a saved query, or ask for a token made with `--all-tenants`.",
+        )
     parameters, subject_ids = {"tenant": caller.tenant, **request.parameters}, set[str]()
     for name in set(request.subject_parameters):
         ids = query_arguments.subject_ids(name, given := parameters[name])
@@ -38,11 +42,8 @@ async def run(store: Store, caller: Caller, request: CypherRequest) -> QueryResu
         _running.remove(answer)
 
 
-async def _require_all_tenants(store: Store, caller: Caller) -> None:
+async def would_read_too_much(store: Store, caller: Caller) -> bool:
+    """Whether the store has other tenants, which the caller's token does not allow."""
     if caller.all_tenants or caller.has(Role.ADMIN):
-        return
-    if await store.graph.run("reports/other_tenant", tenant=caller.tenant):
-        raise Forbidden(
-            "This store has several tenants, and ad-hoc Cypher would read them all.",
-            remedy="Use a saved query, or ask for a token made with `--all-tenants`.",
-        )
+        return False
+    return bool(await store.graph.run("reports/other_tenant", tenant=caller.tenant))
