@@ -1,10 +1,20 @@
 // How $object_id was made, the holds that cover it, its copies, the decisions on it, and the sweeps
 // that reached it.
 MATCH (envelope:Envelope {tenant: $tenant, object_id: $object_id})
-WITH envelope, [envelope] AS envelopes
-{{sweeps/holds/_covering}}
 RETURN head([(envelope)-[:WAS_GENERATED_BY]->(made) | made {.run_id, .model, .model_version}]) AS made,
-  [hold IN covering | {{sweeps/holds/_view}}] AS holds,
+  COLLECT {
+    CALL (envelope) {
+      MATCH (envelope)-[:WAS_DERIVED_FROM|ABOUT|MENTIONS|HELD_BY]->+(above)
+      WITH DISTINCT above WHERE above:Hold AND NOT above.by_subject
+      RETURN above AS hold
+    UNION
+      MATCH (envelope)-[link:WAS_DERIVED_FROM|ABOUT|MENTIONS|HELD_BY WHERE link.anonymised IS NULL]->+(above)
+      WITH DISTINCT above WHERE above:Hold
+      RETURN above AS hold
+    }
+    WITH hold WHERE hold.active
+    RETURN {{sweeps/holds/_view}}
+  } AS holds,
   COLLECT {
     MATCH (envelope)<-[:COPY_OF]-(copy)
     WITH copy.sink AS sink, copy.state AS state, count(*) AS copies, max(copy.expires_at) AS last
